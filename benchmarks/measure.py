@@ -1,6 +1,7 @@
 """What every benchmark shares: its arguments, its stopwatches and its table."""
 
 import argparse
+import compileall
 import os
 import subprocess
 import sys
@@ -8,6 +9,11 @@ import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
+
+import genebraid
+
+# As pip does on installing. A checkout under PYTHONDONTWRITEBYTECODE would compile at each start.
+compileall.compile_dir(genebraid.__path__[0], quiet=2)
 
 GENEBRAID = [sys.executable, "-m", "genebraid"]
 

@@ -5,7 +5,7 @@ import gc
 import inspect
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,18 +15,10 @@ import typer
 from genebraid.core.errors import InputError
 from genebraid.core.options import Field
 from genebraid.runtime import console
-from genebraid.steps.declaration import Command, commands, help_of
+from genebraid.steps.declaration import Command, commands, find_command, help_of
 from genebraid.version import __version__
 
-app = typer.Typer(
-    name="genebraid",
-    help="Find the gene modules that expression cohorts share, and tie them to patients.",
-    epilog="Example: genebraid run cohorts/*.tsv.gz -o out",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
+_QUIET = ("--quiet", "-q")
 
 
 def _print_version(wanted: bool) -> None:
@@ -35,10 +27,9 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _common(
     context: typer.Context,
-    quiet: Annotated[bool, typer.Option("--quiet", "-q", help="No notes or progress.")] = False,
+    quiet: Annotated[bool, typer.Option(*_QUIET, help="No notes or progress.")] = False,
     version: Annotated[
         bool,
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
@@ -81,20 +72,35 @@ def _callback(command: Command) -> Callable[..., None]:
     return call
 
 
-for _name, _command in {**commands("study"), **commands()}.items():
-    if _command.example:
-        _epilog = f"\b\nExample:\n  genebraid {_name} {_command.example}"
-        app.command(_name, help=_command.summary, epilog=_epilog)(_callback(_command))
+def application(arguments: Sequence[str] = ()) -> typer.Typer:
+    """With the one command that `arguments` name, so that no other is imported; else with all."""
+    app = typer.Typer(
+        name="genebraid",
+        help="Find the gene modules that expression cohorts share, and tie them to patients.",
+        epilog="Example: genebraid run cohorts/*.tsv.gz -o out",
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_common)
+    named = find_command(next((word for word in arguments if word not in _QUIET), ""))
+    chosen = [named] if named and named.example else (commands("study") | commands()).values()
+    for command in filter(lambda command: command.example, chosen):
+        epilog = f"\b\nExample:\n  genebraid {command.name} {command.example}"
+        app.command(command.name, help=command.summary, epilog=epilog)(_callback(command))
+    return app
 
 
 def main() -> None:
     # The libraries make many lasting objects, which the collector would walk again and again.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    # Apple's BLAS takes its thread count from here alone, before it is first used.
-    os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")
+    # Apple's BLAS takes its thread count from here alone, and OpenBLAS's idle threads would spin.
+    for variable in ("VECLIB_MAXIMUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
     try:
-        app(prog_name="genebraid")
+        application(sys.argv[1:])(prog_name="genebraid")
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)

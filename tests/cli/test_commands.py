@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from genebraid.cli import app
+from genebraid.cli import application
 
-COMMANDS = [command.name for command in app.registered_commands]
+COMMANDS = [command.name for command in application().registered_commands]
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -14,7 +14,8 @@ def test_each_help_has_an_example(cli, name):
 
 
 def test_starting_up_imports_no_heavy_library():
-    script = "import sys, genebraid.cli; print({'numpy', 'pandas', 'numba'} & set(sys.modules))"
+    script = "import sys, genebraid.cli; genebraid.cli.application(); "
+    script += "print({'numpy', 'pandas', 'numba'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
 
 

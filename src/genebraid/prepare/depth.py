@@ -9,12 +9,12 @@ depth, and `share` of that in each sample, so that a sample of share 0.5 is twic
 """
 
 import zlib
+from itertools import count
 
 import numpy as np
 import pandas as pd
 
 from genebraid.core.arrays import Flags, Floats
-from genebraid.runtime.compiled import kernel
 from genebraid.runtime.parallel import stop_if_abandoned
 from genebraid.stats.ranks import row_quantiles
 
@@ -30,7 +30,7 @@ _COARSEST = 10
 _DEPTH_IN_ZEROS = 0.8
 _STEPS, _GENES_FOR_STEPS = 20, 4000
 _SEED_VALUES = 20
-_SAMPLES_AT_ONCE = 16
+_VALUES_AT_ONCE = 2**17
 
 
 def common_grain(grains: Floats) -> float:
@@ -91,14 +91,22 @@ def _low_value(rows: Floats, quantile: float) -> Floats:
 
 def thin(values: Floats, grain: Floats, shares: Floats, pseudocount: float) -> None:
     """Bring unlogged `values` to the depth of `grain`, in place, for log(value + `pseudocount`)."""
-    for start in range(0, len(shares), _SAMPLES_AT_ONCE):
+    known = np.flatnonzero(np.isfinite(shares))
+    for columns in np.array_split(known, 1 + len(known) * len(values) // _VALUES_AT_ONCE):
         stop_if_abandoned()
-        columns = slice(start, start + _SAMPLES_AT_ONCE)
-        samples = values[:, columns].T.copy()
-        for sample, share in zip(samples, shares[columns], strict=True):
-            if np.isfinite(share):
-                reads = np.rint(sample / (grain * share))
-                _thin(sample, reads, grain, share, pseudocount, _chances(reads))
+        samples, share = values.take(columns, axis=1).T.copy(), shares[columns, None]
+        reads = np.rint(samples / (grain * share))
+        is_many = reads * np.minimum(share, 1) >= _MANY_READS
+        drawn = np.flatnonzero(~is_many & (reads >= 0) & (share < 1 + 1e-6))
+        sample, gene = np.divmod(drawn, len(values))
+        chances = np.array([_chances(own) for own in reads]).take(drawn)
+        kept = _binomial_quantiles(
+            reads.take(drawn), share.clip(max=1 - 1e-6).take(sample), chances
+        )
+        # Thinning adds the variance value · grain · (1 - share), which lowers the mean log.
+        lowered = samples * grain * (1 - share) / (2 * (samples + np.float64(pseudocount)))
+        np.subtract(samples, lowered, out=samples, where=is_many)
+        samples.put(drawn, kept * grain.take(gene))
         values[:, columns] = samples.T
 
 
@@ -110,19 +118,15 @@ def _chances(reads: Floats) -> Floats:
     return np.random.default_rng(zlib.crc32(np.packbits(is_low).tobytes())).random(len(reads))
 
 
-@kernel
-def _thin(
-    sample: Floats, reads: Floats, grain: Floats, share: float, pseudocount: float, chances: Floats
-) -> None:
-    for gene in range(len(sample)):
-        value, count = sample[gene], reads[gene]
-        if count * min(share, 1) >= _MANY_READS:
-            # Thinning adds the variance value · grain · (1 - share), which lowers the mean log.
-            sample[gene] -= value * grain[gene] * (1 - share) / (2 * (value + pseudocount))
-        elif share < 1 + 1e-6 and count >= 0:
-            kept, chance = 0, min(share, 1 - 1e-6)
-            term = below = (1 - chance) ** count
-            while below < chances[gene] and kept < count:
-                term *= (count - kept) / (kept + 1) * chance / (1 - chance)
-                kept, below = kept + 1, below + term
-            sample[gene] = kept * grain[gene]
+def _binomial_quantiles(trials: Floats, chance: Floats, levels: Floats) -> Floats:
+    """The fewest successes at which each distribution function reaches its level."""
+    quantiles, places = np.zeros(len(trials)), np.arange(len(trials))
+    term = below = (1 - chance) ** trials
+    for kept in count():
+        if not len(going := np.flatnonzero((below < levels) & (kept < trials))):
+            break
+        places, trials, chance, levels = places[going], trials[going], chance[going], levels[going]
+        term = term[going] * ((trials - kept) / (kept + 1) * chance / (1 - chance))
+        below = below[going] + term
+        quantiles[places] = kept + 1
+    return quantiles

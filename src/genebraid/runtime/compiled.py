@@ -10,6 +10,8 @@ from genebraid.runtime.console import say
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+# The versions of numba with whose private parts `_load` has been tested.
+_KNOWN_CACHES = [(0, 68)]
 _waking = Lock()
 
 
@@ -46,12 +48,25 @@ def _deferred(function: Function, fastmath: set[str]) -> Function:
 
 
 def _compiled(function: Callable[..., Any], fastmath: set[str]) -> Any:
-    compile = partial(_numba().njit, function, **_OPTIONS, fastmath=fastmath or False)
+    numba = _numba()
+    compile = partial(numba.njit, function, **_OPTIONS, fastmath=fastmath or False)
     try:
-        return compile(cache=True)
+        compiled = compile(cache=True)
     except RuntimeError:  # neither the installation nor the home folder can be written
         _say_once("No folder can hold compiled code. Set NUMBA_CACHE_DIR to one, to start faster.")
         return compile()
+    if numba.version_info.short in _KNOWN_CACHES and not numba.config.DISABLE_JIT:
+        compiled._cache.load_overload = partial(_load, compiled._cache)
+    return compiled
+
+
+def _load(saved: Any, signature: Any, context: Any) -> Any:
+    """As numba does, but without setting up the compiler, which doubles the time to start."""
+    from numba.core.runtime import rtsys
+
+    rtsys.initialize(context)
+    with saved._guard_against_spurious_io_errors():
+        return saved._load_overload(signature, context)
 
 
 @cache

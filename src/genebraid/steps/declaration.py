@@ -139,8 +139,14 @@ def command_of(name: str) -> Command:
     return cast(Command, getattr(genebraid, name.replace("import", "import_modules")).command)
 
 
+def find_command(name: str) -> Command | None:
+    function = getattr(genebraid, name.replace("import", "import_modules"), None)
+    command: Command | None = getattr(function, "command", None)
+    return command if command and command.name == name else None
+
+
 @cache
-def commands(package: str = "steps") -> Mapping[str, Command]:
+def commands(package: str = "steps") -> dict[str, Command]:
     """Those of `package`, by name, in the order in which ``__init__.pyi`` lists them."""
     listed = files(genebraid).joinpath("__init__.pyi").read_text("utf-8").partition("isort: off")[2]
     lines = re.findall(rf"^from \.{package}\.\w+ import (\([^)]*|.*)", listed, re.MULTILINE)

@@ -18,7 +18,7 @@ from genebraid.prepare.adjust import noise_of
 from genebraid.runtime.console import note
 from genebraid.runtime.parallel import serial_blas
 from genebraid.runtime.resources import usable_memory
-from genebraid.stats.ranks import centred_ranks, unit_rows
+from genebraid.stats.ranks import unit_rows
 
 FEWEST_MODULES = 3
 MOST_SAMPLES = 20_000
@@ -89,7 +89,7 @@ def _pattern_p(mevs: pd.DataFrame, lost: int) -> float:
     adjustment has `lost` it some samples.
     """
     samples, modules = max(len(mevs) - lost, 3), mevs.shape[1]
-    unit, pairs = unit_rows(centred_ranks(mevs.to_numpy().T)), modules * (modules - 1) / 2
+    unit, pairs = unit_rows(mevs.rank().to_numpy().T), modules * (modules - 1) / 2
     total = (np.square(unit @ unit.T).sum() - modules) / 2 * (samples - 1)
     scale = (samples - 2) / (samples + 1)
     return float(chdtrc(pairs / scale, total / scale))
