@@ -47,13 +47,24 @@ def unit_rows(values: Array) -> Floats:
 
     A missing value takes its row's mean. Give `centred_ranks` for Spearman's correlation.
     """
-    present = ~np.isnan(values)
-    filled = np.where(present, values, 0).astype(float)
+    unit, _ = centred_rows(values)
     with np.errstate(invalid="ignore"):
-        mean = filled.sum(axis=1, keepdims=True) / present.sum(axis=1, keepdims=True)
-        centred = np.where(present, filled - mean, 0)
-        unit: Floats = centred / np.linalg.norm(centred, axis=1, keepdims=True)
+        unit /= np.sqrt(np.einsum("ij,ij->i", unit, unit))[:, None]
     return unit
+
+
+def centred_rows(values: Array) -> tuple[Floats, Floats]:
+    """A float64 copy less each row's mean, with 0 for a missing value; and the means."""
+    centred = np.array(values, dtype=float, order="C")
+    with np.errstate(invalid="ignore"):
+        mean = centred.sum(axis=1) / centred.shape[1]
+        has_gaps = np.isnan(mean)
+        gapped = centred[has_gaps]
+        missing = np.isnan(gapped)
+        mean[has_gaps] = np.where(missing, 0, gapped).sum(axis=1) / (~missing).sum(axis=1)
+        centred -= mean[:, None]
+    centred[has_gaps] = np.where(missing, 0, centred[has_gaps])
+    return centred, mean
 
 
 @kernel

@@ -20,6 +20,7 @@ from genebraid.methods.patients.scores import (
 )
 from genebraid.prepare.adjust import adjusted, held_constant
 from genebraid.prepare.normalise import normalise_with_target
+from genebraid.stats.ranks import row_quantiles
 
 # A cohort's MEVs, the `representatives` that they sum, and what they were adjusted for.
 _Scored = tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame | None]
@@ -34,13 +35,14 @@ def score_cohort(modules: Modules, cohort: Cohort, normalize: str = "auto") -> F
     genes = representatives(found)
     vectors, explained = eigengenes(found, prepared, modules.names)
     reference = make_reference(prepared)
-    counts = genes_found(modules, reference.index[reference["sd"].notna()], genes)
+    measured = reference.index[reference["sd"].notna()]
+    counts = genes_found(modules, measured, genes)
     return {
         "mevs": expression_of(found, prepared, modules.names),
         "found": counts.assign(variance_explained=explained.to_numpy()),
         "genes": genes,
         "eigengenes": vectors,
-        "kme": module_membership(modules, prepared, vectors),
+        "kme": module_membership(modules, prepared, measured, vectors),
         "reference": reference.join(target),
         "fit": fit_to(reference, prepared).assign(scored=True),
         "adjusted": held if held.shape[1] else None,
@@ -55,10 +57,15 @@ def correlate_modules(names: pd.Index, cohorts: Sequence[_Scored]) -> pd.DataFra
     table = pd.DataFrame(np.nan, names, names.rename(None))
     if not cohorts or names.empty:
         return table
-    pairs = zip(_in_one_direction(cohorts), cohorts, strict=True)
-    tests = pd.concat([spearman(mevs, mevs, held) for mevs, (*_, held) in pairs])
-    medians = tests.groupby(["module", "variable"])[["rho", "p"]].median()
-    return pd.DataFrame(medians["rho"].mask(medians["p"] > 0.05, 0).unstack()).reindex_like(table)
+    scores = (mevs.reindex(columns=names) for mevs in _in_one_direction(cohorts))
+    pairs = zip(scores, cohorts, strict=True)
+    tests = [spearman(mevs, mevs, held) for mevs, (*_, held) in pairs]
+    rho, p = (
+        row_quantiles(np.column_stack([own[column] for own in tests]), 0.5)[0]
+        for column in ("rho", "p")
+    )
+    medians = np.where(p > 0.05, 0, rho).reshape(table.shape)
+    return pd.DataFrame(medians, table.index, table.columns)
 
 
 def _in_one_direction(cohorts: Sequence[_Scored]) -> Iterator[pd.DataFrame]:

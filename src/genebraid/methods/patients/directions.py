@@ -10,7 +10,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.sparse.linalg import svds
 
 from genebraid.core.arrays import Floats
 from genebraid.core.cohort import Cohort
@@ -29,12 +28,12 @@ FALLING_SHARE = 0.1
 _FEWEST_CLOSE = 3
 # Clusters overlap only where probes share a gene. Sets that overlap more are signatures.
 _MOST_MODULES_PER_GENE = 1.1
-_SMALL = 32
+_SMALL = 160
 
 
 def direction(members: pd.DataFrame) -> Floats:
     """-1 for each gene that loads against its module, else 1."""
-    return np.where(members["weight"] < 0, -1.0, 1.0)
+    return np.where(members["weight"].to_numpy() < 0, -1.0, 1.0)
 
 
 def may_be_unsigned(modules: Modules) -> bool:
@@ -96,6 +95,8 @@ def directed(modules: Modules, cohorts: Iterable[Cohort]) -> Modules:
 
 def opposed(members: pd.DataFrame, earlier: Sequence[pd.DataFrame]) -> pd.Index:
     """The modules in which most genes have the other direction than in the `earlier` tables."""
+    if not any((own["weight"].to_numpy() < 0).any() for own in (members, *earlier)):
+        return pd.Index([], dtype=str)
     pairs = members.merge(pd.concat(earlier or [members]), on=["module", "gene"])
     alike = np.sign(pairs["weight_x"] * pairs["weight_y"]).groupby(pairs["module"]).sum()
     names: pd.Index = alike.index[alike < 0]
@@ -104,12 +105,18 @@ def opposed(members: pd.DataFrame, earlier: Sequence[pd.DataFrame]) -> pd.Index:
 
 def first_component(genes: Floats) -> tuple[float, Floats]:
     """The largest singular value, and its unit vector over the samples."""
-    if min(genes.shape) <= _SMALL:
-        _, values, vectors = np.linalg.svd(genes, full_matrices=False)
-    else:
-        start = np.random.default_rng(0).normal(size=min(genes.shape))
-        _, values, vectors = svds(genes, k=1, v0=start)
-    return float(values[0]), vectors[0]
+    from scipy.linalg import eigh
+
+    if (size := min(genes.shape)) > _SMALL:
+        from scipy.sparse.linalg import svds
+
+        _, values, vectors = svds(genes, k=1, v0=np.random.default_rng(0).normal(size=size))
+        return float(values[0]), vectors[0]
+    is_wide = len(genes) == size
+    products = genes @ genes.T if is_wide else genes.T @ genes
+    values, vectors = eigh(products, subset_by_index=(size - 1, size - 1))
+    value = float(np.sqrt(values[0]))
+    return value, vectors[:, 0] @ genes / value if is_wide else vectors[:, 0]
 
 
 def _follow(genes: Floats) -> tuple[Floats, Floats]:

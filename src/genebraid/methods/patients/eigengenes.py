@@ -6,11 +6,9 @@ import pandas as pd
 from genebraid.core.cohort import Cohort
 from genebraid.core.modules import Modules
 from genebraid.methods.patients.directions import direction, first_component
-from genebraid.methods.patients.scores import is_among, measured_genes
+from genebraid.methods.patients.scores import blocks_of, by_module, positions
 from genebraid.runtime.parallel import serial_blas
 from genebraid.stats.ranks import unit_rows
-
-_GENES_AT_ONCE = 1024
 
 
 def eigengenes(
@@ -21,29 +19,31 @@ def eigengenes(
     Each has unit length, and rises with the mean of its module's genes.
     """
     vectors = np.full((len(cohort.samples), len(names)), np.nan)
-    explained = pd.Series(np.nan, names)
-    rows, signs = cohort.genes.get_indexer(pd.Index(found["gene"])), direction(found)
+    explained = np.full(len(names), np.nan)
+    rows, signs = positions(found["gene"], cohort.genes), direction(found)
     with serial_blas():
-        for module, own in found.groupby("module").indices.items():
+        for module, own in by_module(found, names).items():
             genes = unit_rows(cohort.values[rows[own]])
             value, vector = first_component(genes)
             rising = signs[own] @ genes @ vector >= 0
-            vectors[:, names.get_loc(module)] = vector if rising else -vector
-            explained[str(module)] = value**2 / len(own)
-    return pd.DataFrame(vectors, cohort.samples, names.rename(None)), explained
+            vectors[:, module] = vector if rising else -vector
+            explained[module] = value**2 / len(own)
+    return pd.DataFrame(vectors, cohort.samples, names.rename(None)), pd.Series(explained, names)
 
 
-def module_membership(modules: Modules, cohort: Cohort, eigengenes: pd.DataFrame) -> pd.DataFrame:
-    """kME: each measured gene's Pearson correlation with every eigengene."""
-    table = modules.table.loc[
-        is_among(modules.table["gene"], measured_genes(cohort)), ["gene", "module"]
-    ]
-    rows, vectors = cohort.genes.get_indexer(pd.Index(table["gene"])), eigengenes.to_numpy(float)
-    blocks = np.array_split(rows, 1 + len(rows) // _GENES_AT_ONCE)
+def module_membership(
+    modules: Modules, cohort: Cohort, measured: pd.Index, eigengenes: pd.DataFrame
+) -> pd.DataFrame:
+    """kME: each `measured` gene's Pearson correlation with every eigengene."""
+    is_listed = positions(modules.table["gene"], measured) >= 0
+    table = modules.table.loc[is_listed, ["gene", "module"]].reset_index(drop=True)
+    rows, vectors = positions(table["gene"], cohort.genes), eigengenes.to_numpy(float)
+    kme = np.empty((len(rows), vectors.shape[1]))
     with serial_blas():
-        kme = np.vstack([unit_rows(cohort.values[block]) @ vectors for block in blocks]).round(6)
-    own = eigengenes.columns.get_indexer(pd.Index(table["module"]))
-    table["kme"] = np.nan
-    table.loc[own >= 0, "kme"] = kme[own >= 0, own[own >= 0]]
-    every = pd.DataFrame(kme, table.index, eigengenes.columns).add_prefix("kme_")
-    return table.join(every).reset_index(drop=True)
+        for block in blocks_of(len(rows), len(vectors)):
+            (unit_rows(cohort.values[rows[block]]) @ vectors).round(6, out=kme[block])
+    module = positions(table["module"], eigengenes.columns)
+    members, own = np.flatnonzero(module >= 0), np.full(len(rows), np.nan)
+    own[members] = kme[members, module[members]]
+    every = pd.DataFrame(kme, columns=eigengenes.columns, copy=False).add_prefix("kme_")
+    return pd.concat([table.assign(kme=own), every], axis=1)

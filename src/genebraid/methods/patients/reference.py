@@ -19,14 +19,15 @@ from genebraid.core.errors import InputError, examples
 from genebraid.core.modules import Modules
 from genebraid.core.stored import Fields
 from genebraid.methods.patients.scores import (
+    blocks_of,
     genes_found,
-    mean_and_deviation,
-    measured_genes,
+    is_measured,
+    standardised,
     sum_z_scores,
 )
 from genebraid.prepare.normalise import normalise
 from genebraid.runtime.console import note
-from genebraid.stats.ranks import row_quantiles, unit_rows
+from genebraid.stats.ranks import centred_rows, unit_rows
 
 if TYPE_CHECKING:
     from genebraid.steps.score import CohortScores
@@ -38,7 +39,7 @@ _FENCE_IN_DEVIATIONS = 3.5
 _LEAST_DEVIATION = 0.1
 _TAIL = 0.005
 _MAD_TO_DEVIATION = 1.4826
-_VALUES_AT_ONCE = 2**18
+_SAMPLES_AT_ONCE = 16
 _UNLOGGED = ("counts", "linear")
 _REMEDY = (
     "A reference serves only samples from its own platform and pipeline. Score other samples "
@@ -48,10 +49,10 @@ _REMEDY = (
 
 def make_reference(cohort: Cohort) -> pd.DataFrame:
     """Each gene's `mean` and `sd` in a prepared cohort; NaN for a gene that is not measured."""
-    rows = cohort.genes.get_indexer(measured_genes(cohort))
+    rows = np.flatnonzero(is_measured(cohort.values))
     moments = np.full((2, len(cohort.genes)), np.nan)
-    for block in np.array_split(rows, 1 + cohort.values.size // _VALUES_AT_ONCE):
-        moments[:, block] = mean_and_deviation(cohort.values[block])
+    for block in blocks_of(len(rows), len(cohort.samples)):
+        moments[:, rows[block]] = standardised(cohort.values[rows[block]])[1:]
     return pd.DataFrame(moments.T, cohort.genes, ["mean", "sd"])
 
 
@@ -60,26 +61,28 @@ def fit_to(reference: pd.DataFrame, cohort: Cohort) -> pd.DataFrame:
     reference = reference.reindex(cohort.genes)
     known = reference["sd"].notna().to_numpy()
     mean, deviation = reference.loc[known, ["mean", "sd"]].to_numpy(np.float32).T
-    parts = []
-    step = 1 + _VALUES_AT_ONCE // len(cohort.genes)
-    for start in range(0, len(cohort.samples), step):
-        values = np.ascontiguousarray(cohort.values[known, start : start + step].T)
-        z = (values - mean) / deviation
-        parts.append([_medians(z), _medians(np.abs(z)), _correlations(values, mean)])
-    return pd.DataFrame(
-        np.hstack(parts).T, cohort.samples, ["offset", "distance", "likeness"], float
-    )
+    profile = unit_rows(mean[None])[0]
+    fit = np.empty((3, len(cohort.samples)))
+    for start in range(0, len(cohort.samples), _SAMPLES_AT_ONCE):
+        block = slice(start, start + _SAMPLES_AT_ONCE)
+        values = np.ascontiguousarray(cohort.values[known, block].T)
+        centred = centred_rows(values)[0]
+        with np.errstate(invalid="ignore"):  # a constant sample is like nothing
+            length = np.sqrt(np.einsum("ij,ij->i", centred, centred))
+            likeness = np.einsum("ij,j->i", centred, profile) / length
+        values -= mean
+        values /= deviation
+        fit[:, block] = _medians(values), _medians(np.abs(values, out=values)), likeness
+    return pd.DataFrame(fit.T, cohort.samples, ["offset", "distance", "likeness"])
 
 
 def _medians(rows: Floats) -> Floats:
-    """NaN for a row that is half missing."""
-    medians = row_quantiles(rows, 0.5)[0].astype(np.float32)
-    return np.where(np.isnan(rows).mean(axis=1) < 0.5, medians, np.nan)
-
-
-def _correlations(rows: Floats, profile: Floats) -> Floats:
-    correlations: Floats = np.einsum("ij,j->i", unit_rows(rows), unit_rows(profile[None])[0])
-    return correlations
+    """NaN for a row that is half missing. The rows are sorted in place."""
+    rows.sort(axis=1)
+    count = np.array([row.searchsorted(np.float32("nan")) for row in rows])
+    middle = np.take_along_axis(rows, np.column_stack([count - 1, count]) // 2, axis=1)
+    medians = middle.mean(axis=1, dtype=float).astype(np.float32)
+    return np.where(2 * count > rows.shape[1], medians, np.nan)
 
 
 def score_against(modules: Modules, cohort: Cohort, scores: CohortScores) -> Fields:

@@ -1,21 +1,25 @@
 """Module expression values (MEVs; Care et al. 2019): one number per module and sample."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from genebraid.core.arrays import Floats
+from genebraid.core.arrays import Array, Flags, Floats, Integers
 from genebraid.core.cohort import Cohort
 from genebraid.core.errors import InputError, examples
 from genebraid.core.modules import Modules
 from genebraid.methods.patients.directions import direction, with_directions
 from genebraid.runtime.console import note
+from genebraid.stats.ranks import centred_rows
 
 MEV_GENES = 25
 FEWEST_GENES = 3
 FEWEST_SAMPLES = 3
 MOST_MISSING = 0.2
+_VALUES_AT_ONCE = 2**17
 
 
 def module_expression(modules: Modules, cohort: Cohort) -> pd.DataFrame:
@@ -35,11 +39,17 @@ def representatives(found: pd.DataFrame) -> pd.DataFrame:
     gene that loads against its module. Genes that tie for the last places share those places, so
     a module of equal weights is scored on all its genes, and never on the first 25 by name.
     """
-    merit = [found["module"], found["modcon"], found["weight"].abs()]
-    place = found.groupby("module").cumcount().groupby(merit, dropna=False)
-    share = ((MEV_GENES - place.transform("min")) / place.transform("size")).clip(upper=1)
-    genes = found[["module", "gene"]].assign(weight=share * direction(found))
-    return genes[share > 0].reset_index(drop=True)
+    module = pd.factorize(found["module"])[0]
+    order = np.argsort(module, kind="stable")
+    merit = np.nan_to_num([module, found["modcon"], found["weight"].abs()], nan=-1)[:, order]
+    starts = np.flatnonzero(np.diff(merit, prepend=np.nan).any(axis=0))
+    tied = np.diff(starts, append=len(found))
+    place = starts - np.searchsorted(merit[0], merit[0, starts])
+    share = np.empty(len(found))
+    share[order] = np.repeat(np.minimum((MEV_GENES - place) / tied, 1), tied)
+    rows = np.flatnonzero(share > 0)
+    names = {column: found[column].array.take(rows) for column in ("module", "gene")}
+    return pd.DataFrame({**names, "weight": (share * direction(found))[rows]})
 
 
 def found_members(
@@ -56,11 +66,12 @@ def found_members(
             "against a cohort that was scored before, use `genebraid score --reference COHORT`."
         )
     members = modules.members
-    measured = is_among(members["gene"], measured_genes(cohort))
-    by_module = measured.groupby(members["module"])
-    enough = by_module.transform("sum") >= (by_module.transform("size") / 2).clip(
-        upper=FEWEST_GENES
-    )
+    measured = np.append(is_measured(cohort.values), False)[
+        positions(members["gene"], cohort.genes)
+    ]
+    module = positions(members["module"], modules.names)
+    is_scored = np.bincount(module, measured) >= np.minimum(np.bincount(module) / 2, FEWEST_GENES)
+    enough = is_scored[module]
     if len(members) and not enough.any():
         raise InputError(
             f"{cohort.name}: too few of the modules' genes are measured here to score any module. "
@@ -68,7 +79,7 @@ def found_members(
             f"such as {examples(list(cohort.genes))}. If these differ in kind, use --identifiers "
             "or --platform."
         )
-    if len(lost := members.loc[~enough, "module"].unique()):
+    if len(lost := modules.names[~is_scored]):
         note(
             f"{cohort.name}: too few genes are measured to score {len(lost):,} of the modules "
             f"({examples(list(lost))})."
@@ -79,45 +90,73 @@ def found_members(
 def genes_found(modules: Modules, measured: pd.Index, used: pd.DataFrame) -> pd.DataFrame:
     """How much of each module is `measured`, and how many genes its MEV has `used`."""
     members, top = modules.members, representatives(modules.members)
-    share = top["weight"].abs()
-    top_found = (share * is_among(top["gene"], measured)).groupby(top["module"]).sum()
-    counts = {
-        "size": members["module"].value_counts(),
-        "found": is_among(members["gene"], measured).groupby(members["module"]).sum(),
-        "used": used["module"].value_counts(),
+
+    def total(genes: pd.DataFrame, weights: Floats | Flags | None = None) -> Array:
+        return np.bincount(positions(genes["module"], modules.names), weights, len(modules.names))
+
+    share = np.abs(top["weight"].to_numpy())
+    columns = {
+        "size": total(members),
+        "found": total(members, positions(members["gene"], measured) >= 0).astype(int),
+        "used": total(used),
+        "top_found": total(top, share * (positions(top["gene"], measured) >= 0))
+        / total(top, share),
     }
-    table = pd.DataFrame(counts).reindex(modules.names).fillna(0).astype(int)
-    return table.assign(top_found=top_found / share.groupby(top["module"]).sum()).reset_index()
+    return pd.DataFrame(columns, modules.names).reset_index()
 
 
 def measured_genes(cohort: Cohort) -> pd.Index:
     """The genes that vary, and are missing in at most a fifth of the samples."""
-    spread = np.ptp(cohort.values, axis=1)
-    measured, has_gaps = spread > 0, np.isnan(spread)
-    values = cohort.values[has_gaps]
-    varies = np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)
-    measured[has_gaps] = varies & (np.isnan(values).mean(axis=1) <= MOST_MISSING)
-    return cohort.genes.take(np.flatnonzero(measured))
+    return cohort.genes.take(np.flatnonzero(is_measured(cohort.values)))
+
+
+def is_measured(values: Floats) -> Flags:
+    """Which rows are those of `measured_genes`."""
+    # One sum and one comparison settle nearly all.
+    measured: Flags = (values[:, 0] != values[:, -1]) & ~np.isnan(np.einsum("ij->i", values))
+    rest = values[~measured]
+    varies = np.fmax.reduce(rest, axis=1) > np.fmin.reduce(rest, axis=1)
+    measured[~measured] = varies & (np.isnan(rest).mean(axis=1) <= MOST_MISSING)
+    return measured
+
+
+def positions(names: pd.Series | pd.Index, known: pd.Index) -> Integers:
+    """`known.get_indexer(names)`, without its cost of a Python object per name."""
+    wanted, listed = (pa.array(own.values, pa.large_string()) for own in (names, known))
+    return np.array(pc.index_in(wanted, listed).fill_null(-1), dtype=int)
 
 
 def is_among(names: pd.Series, known: pd.Index) -> pd.Series:
-    """`names.isin(known)` for unique `known`, without its cost of a Python object per name."""
-    return pd.Series(known.get_indexer(pd.Index(names)) >= 0, names.index)
+    return pd.Series(positions(names, known) >= 0, names.index)
 
 
-def mean_and_deviation(values: Floats) -> tuple[Floats, Floats]:
-    """Of each row, without its missing values; the deviation divides by n - 1, as R's does."""
-    values = values.astype(float)
-    if np.isnan(values).any():
-        return np.nanmean(values, axis=1), np.nanstd(values, axis=1, ddof=1)
-    return values.mean(axis=1), values.std(axis=1, ddof=1)
+def by_module(genes: pd.DataFrame, names: pd.Index) -> dict[int, Integers]:
+    """The row numbers in `genes` of each module that has any, under its place in `names`."""
+    module = positions(genes["module"], names)
+    parts = np.split(np.argsort(module, kind="stable"), np.bincount(module).cumsum())
+    return {place: own for place, own in enumerate(parts) if len(own)}
+
+
+def blocks_of(rows: int, columns: int) -> Iterator[slice]:
+    """So few rows at a time that their copies stay in the processor's cache."""
+    step = 1 + _VALUES_AT_ONCE // columns
+    return (slice(start, start + step) for start in range(0, rows, step))
+
+
+def standardised(values: Floats) -> tuple[Floats, Floats, Floats]:
+    """Rows as z-scores, their means, and their deviations, which divide by n - 1 as R's do."""
+    z, mean = centred_rows(values)
+    missing = np.isnan(values)
+    count = values.shape[1] - (missing.sum(axis=1) if missing.any() else 0)
+    deviation = np.sqrt(np.einsum("ij,ij->i", z, z) / (count - 1))
+    z /= deviation[:, None]
+    z[missing] = np.nan
+    return z, mean, deviation
 
 
 def z_scores(cohort: Cohort, genes: pd.Index) -> pd.DataFrame:
     """Genes x samples, for measured `genes`."""
-    values = cohort.values[cohort.genes.get_indexer(genes)]
-    mean, deviation = mean_and_deviation(values)
-    z = (values - mean[:, None]) / deviation[:, None]
+    z = standardised(cohort.values[positions(genes, cohort.genes)])[0]
     return pd.DataFrame(z, index=genes, columns=cohort.samples, copy=False)
 
 
@@ -127,14 +166,15 @@ def sum_z_scores(genes: pd.DataFrame, z: pd.DataFrame, names: pd.Index) -> pd.Da
     A missing value counts as the mean of the sample's others in that module. A sample that lacks
     over half of them has no score.
     """
-    sums = np.full((z.shape[1], len(names)), np.nan)
-    values, rows = z.to_numpy(), z.index.get_indexer(pd.Index(genes["gene"]))
+    sums = np.full((len(names), z.shape[1]), np.nan)
+    values, rows = z.to_numpy(), positions(genes["gene"], z.index)
     weights = genes["weight"].to_numpy()
-    for module, own in genes.groupby("module").indices.items():
-        terms = values[rows[own]] * weights[own, None]
-        present = np.average(~np.isnan(terms), axis=0, weights=np.abs(weights[own]))
-        enough = present.round(9) >= 0.5
-        sums[:, names.get_loc(module)] = np.nansum(terms, axis=0) / np.where(
-            enough, present, np.nan
-        )
-    return pd.DataFrame(sums, index=z.columns, columns=names.rename(None))
+    for module, own in by_module(genes, names).items():
+        terms, weight = values[rows[own]], weights[own]
+        sums[module] = np.einsum("g,gs->s", weight, terms)
+        if len(gaps := np.flatnonzero(np.isnan(sums[module]))):
+            terms = terms[:, gaps] * weight[:, None]
+            present = np.average(~np.isnan(terms), axis=0, weights=np.abs(weight))
+            present[present.round(9) < 0.5] = np.nan
+            sums[module, gaps] = np.nansum(terms, axis=0) / present
+    return pd.DataFrame(sums.T, index=z.columns, columns=names.rename(None), copy=False)
