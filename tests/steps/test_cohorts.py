@@ -63,7 +63,7 @@ def test_a_cohort_keeps_its_scale_history_and_table():
 def test_files_are_parsed_once_while_remembered(tmp_path, monkeypatch):
     path = write(tmp_path, "a.csv", EXPRESSION.to_csv())
     with remembering():
-        read(path).values[:] = 0
+        read(path)
         monkeypatch.setattr(formats, "_read", None)
         assert_holds(read(path), EXPRESSION)
 

@@ -3,11 +3,14 @@
 import json
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 from pathlib import Path
+from threading import RLock
+from types import MappingProxyType
 from typing import Any, Self
 
 from filelock import FileLock, Timeout
@@ -34,6 +37,9 @@ from genebraid.version import __version__
 
 # It holds result folders: work of the user's that was replaced.
 EARLIER = "earlier"
+_STAGING, _stagings = "staging", count()
+# The folders that this thread has locked, or the one that started it.
+_held: ContextVar[Mapping[Path, "RLock"]] = ContextVar("held", default=MappingProxyType({}))
 
 
 @dataclass(frozen=True)
@@ -86,7 +92,7 @@ class ResultFolder(SavedResults):
             note(text)
         say(f"{work.key}: inputs and options are unchanged, so {self.path} is up to date.")
         if work.by == "hand" != record["by"]:
-            with self.staging() as staging:
+            with self._changing() as staging:
                 records = read_manifest(self.path) | {work.key: record | {"by": "hand"}}
                 write_manifest(staging / MANIFEST, records).replace(self.path / MANIFEST)
         return True
@@ -122,28 +128,39 @@ class ResultFolder(SavedResults):
         return self.scratch / work.name / self.identity(work)
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Keep other processes from writing here. The lock dies with its process."""
+    def locked(self) -> Iterator[AbstractContextManager[object]]:
+        """Keep others from writing here, but for the threads that this one starts.
+
+        Those change the manifest only under the lock that is yielded. All ends with the process.
+        """
+        held, path = _held.get(), self.path.resolve()
+        if path in held:
+            yield held[path]
+            return
         read_manifest(self.path)
         self.scratch.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.scratch.resolve() / "lock", is_singleton=True)
+        lock = FileLock(self.scratch.resolve() / "lock")
         try:
             lock.acquire(timeout=1)
         except Timeout:
             say(f"Waiting for another run that is writing to {self.path}.")
             lock.acquire()
+        token = _held.set({**held, path: (changing := RLock())})
         try:
-            yield
+            shutil.rmtree(self.scratch / _STAGING, ignore_errors=True)  # that of a killed run
+            yield changing
         finally:
+            _held.reset(token)
+            with suppress(OSError):
+                (self.scratch / _STAGING).rmdir()
             lock.release()
 
     @contextmanager
     def staging(self) -> Iterator[Path]:
-        staging = self.scratch / "staging"
+        """An empty folder on the same disk, whose files can be moved in at once."""
         try:
             with self.locked():
-                shutil.rmtree(staging, ignore_errors=True)
-                staging.mkdir()
+                (staging := self.scratch / _STAGING / str(next(_stagings))).mkdir(parents=True)
                 try:
                     yield staging
                 finally:
@@ -154,9 +171,15 @@ class ResultFolder(SavedResults):
                 "Free some space, or use another folder."
             ) from error
 
+    @contextmanager
+    def _changing(self) -> Iterator[Path]:
+        """`staging` for the one thread that may change the manifest."""
+        with self.staging() as staging, self.locked() as lock, lock:
+            yield staging
+
     def retire(self, *keys: str) -> None:
         """Remove these steps, and all that was derived from them."""
-        with self.staging() as staging:
+        with self._changing() as staging:
             old = with_descendants(set(keys), self.records())
             self._guard(old, asked_for=set(keys))
             self._swap(staging, old, {})
@@ -169,14 +192,14 @@ class ResultFolder(SavedResults):
 
     def copy_to(self, other: Self, keys: set[str], read: Iterable[str] = ()) -> None:
         """Give another result folder these steps, and those that they or later ones `read`."""
-        records, held = self.records(), other.records()
-        # The copy of a step that is only read is nobody's own.
-        new = {
-            key: records[key] | ({} if key in keys else {"by": "derived"})
-            for key in with_ancestors(keys | records.keys() & set(read), records)
-            if held.get(key, {}).get("files") != records[key]["files"]
-        }
-        with other.staging() as staging:
+        with other._changing() as staging:
+            records, held = self.records(), other.records()
+            # The copy of a step that is only read is nobody's own.
+            new = {
+                key: records[key] | ({} if key in keys else {"by": "derived"})
+                for key in with_ancestors(keys | records.keys() & set(read), records)
+                if held.get(key, {}).get("files") != records[key]["files"]
+            }
             for record in new.values():
                 for name in _paths_of(record):
                     (staging / name).parent.mkdir(parents=True, exist_ok=True)
@@ -221,9 +244,6 @@ class ResultFolder(SavedResults):
 
     def _commit(self, work: Work, identity: str, staging: Path, details: Record) -> None:
         """Move staged files in. All bytes are on disk first, so a full disk costs nothing."""
-        if self.identity(work) != identity:
-            raise InputError(f"{self.path}: another run changed it meanwhile. Run this again.")
-        records = read_manifest(self.path)
         nested = tuple(f"{name}/" for name in details.get("subfolders", {}).values())
         record = {
             "status": "done",
@@ -243,6 +263,13 @@ class ResultFolder(SavedResults):
             record["origin"] = {
                 n: work.origin[n] for n in ("command", "options", "inputs", "parents")
             }
+        with self._changing():
+            if self.identity(work) != identity:
+                raise InputError(f"{self.path}: another run changed it meanwhile. Run this again.")
+            self._replace(work, record, staging)
+
+    def _replace(self, work: Work, record: Record, staging: Path) -> None:
+        records = read_manifest(self.path)
         old = {work.key} & records.keys()
         is_same = bool(old) and _same_result(records[work.key], record)
         if not is_same:

@@ -78,8 +78,7 @@ def read_matrix(item: object, label: str, layer: str | None = None) -> Matrix:
     files = item.files if isinstance(item, SampleFiles) else {"": source.item}
     if not all(map(is_path, files.values())):
         return _read(source)
-    key = "matrix", layer, *((name, state_of(file)) for name, file in files.items())
-    return remembered(key, lambda: _read(source), lambda matrix: matrix.values.nbytes)
+    return remembered(("matrix", layer, state_of(files)), lambda: _read(source))
 
 
 def _read(source: Source) -> Matrix:

@@ -91,9 +91,7 @@ def read_gene_sets(
                 file, name
             )
 
-        return remembered(
-            ("sets", name, state_of(existing_file(file))), parse, lambda sets: sets.members.nbytes
-        )
+        return remembered(("sets", name, state_of(existing_file(file))), parse)
 
     parts = [source for source in listed if isinstance(source, GeneSets)]
     parts += thread_map(read, gmt, threads, "Reading gene sets")

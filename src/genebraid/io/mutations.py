@@ -16,7 +16,7 @@ from genebraid.io.gdc_tables import is_sample_sheet, tumours_of_files
 from genebraid.io.soft import is_geo_file
 from genebraid.io.spreadsheet import SPREADSHEET_SUFFIXES
 from genebraid.io.tables import TableSource, label_of, read_table, typed
-from genebraid.io.text import estimated_bytes, existing_file, is_path, kind_of, open_text
+from genebraid.io.text import existing_file, is_path, kind_of, open_text
 from genebraid.prepare.column_names import find_column, key_of
 from genebraid.prepare.samples import match_samples, sample_type
 from genebraid.runtime.console import note
@@ -188,9 +188,7 @@ def _read_once(source: TableSource) -> tuple[pd.DataFrame, list[str]] | None:
     if not is_path(source):
         return None
     key = "maf", state_of(existing_file(source))
-    return remembered(
-        key, lambda: _read_maf_columns(source), lambda _: estimated_bytes(Path(source))
-    )
+    return remembered(key, lambda: _read_maf_columns(source))
 
 
 def _read_maf_columns(source: TableSource) -> tuple[pd.DataFrame, list[str]] | None:

@@ -3,14 +3,17 @@
 import logging
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
+from threading import Lock
 from typing import Any
 
 _quiet: ContextVar[bool] = ContextVar("quiet", default=False)
 _bar_is_open: ContextVar[bool] = ContextVar("bar_is_open", default=False)
 _said: ContextVar[set[str] | None] = ContextVar("said", default=None)
 _recorded: ContextVar[list[str] | None] = ContextVar("recorded", default=None)
+_transcript: ContextVar["Transcript | None"] = ContextVar("transcript", default=None)
+_silent: ContextVar[bool] = ContextVar("silent", default=False)
 
 
 @contextmanager
@@ -42,21 +45,61 @@ _logger.addHandler(_ToStderr())
 _logger.setLevel(_logger.level or logging.INFO)
 
 
+class Transcript:
+    """What one of several tasks says, which is held back until it is that task's turn."""
+
+    def __init__(self) -> None:
+        self._outer, self._lock = _transcript.get(), Lock()
+        self._held: list[Callable[[], None]] | None = []
+
+    @property
+    def is_heard(self) -> bool:
+        return self._held is None and (self._outer is None or self._outer.is_heard)
+
+    def taking(self) -> AbstractContextManager[None]:
+        return _setting(_transcript, self)
+
+    def add(self, speak: Callable[[], None]) -> None:
+        with self._lock:
+            if self._held is None:
+                _pass_on(speak, self._outer)
+            else:
+                self._held.append(speak)
+
+    def release(self) -> None:
+        with self._lock:
+            held, self._held = self._held, None
+            for speak in held or ():
+                _pass_on(speak, self._outer)
+
+
+def _pass_on(speak: Callable[[], None], transcript: Transcript | None) -> None:
+    if transcript is None:
+        speak()
+    else:
+        transcript.add(speak)
+
+
 def say(text: str, level: int = logging.INFO) -> None:
     """Tell the user what is going on."""
     if not _quiet.get():
-        _logger.log(level, text)
+        _pass_on(lambda: _logger.log(level, text), _transcript.get())
 
 
 def note(text: str) -> None:
     """Tell the user something that bears on the result; it is kept with the result."""
     if (notes := _recorded.get()) is not None:
         notes.append(text)
-    if (said := _said.get()) is not None:
-        if text in said:
-            return
-        said.add(text)
-    say(text, logging.WARNING)
+    said = _said.get()
+
+    def speak() -> None:
+        if said is None or text not in said:
+            _logger.warning(text)
+        if said is not None:
+            said.add(text)
+
+    if not _quiet.get() and not _silent.get():
+        _pass_on(speak, _transcript.get())
 
 
 @contextmanager
@@ -74,10 +117,18 @@ def recording_notes() -> Iterator[list[str]]:
 
 
 @contextmanager
+def noting_silently(notes: list[str]) -> Iterator[None]:
+    """Notes go to `notes` alone."""
+    with _setting(_recorded, notes), _setting(_silent, True):
+        yield
+
+
+@contextmanager
 def progress(description: str, total: float) -> Iterator[Callable[[float], None]]:
     """Show a bar on a terminal or in a notebook, and yield the function that advances it."""
     watched = sys.stderr.isatty() or "ipykernel" in sys.modules
-    if _quiet.get() or _bar_is_open.get() or not watched:
+    is_heard = (transcript := _transcript.get()) is None or transcript.is_heard
+    if _quiet.get() or _bar_is_open.get() or not watched or not is_heard:
         yield lambda _: None
         return
     from rich.console import Console

@@ -1,77 +1,146 @@
 """Serial kernels on all cores."""
 
+import os
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar, copy_context
-from functools import lru_cache
-from threading import Event
+from dataclasses import dataclass, field
+from threading import Condition, Lock
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from genebraid.runtime.console import progress
+from genebraid.runtime.console import Transcript, progress
 from genebraid.runtime.resources import usable_cores
 
 Item = TypeVar("Item")
 Out = TypeVar("Out")
 
-_abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
+
+@dataclass
+class _Cores:
+    """Those that are free, of all that the outermost pool was given."""
+
+    free: int
+    changed: Condition = field(default_factory=Condition)
+
+
+@dataclass
+class _Pool:
+    """Its tasks have the core of the thread that waits for them, so none can wait for ever."""
+
+    cores: _Cores
+    outer: "_Pool | None"
+    has_own_core: bool = True
+    abandoned: bool = False
+
+    @contextmanager
+    def core(self) -> Iterator[None]:
+        cores = self.cores
+        with cores.changed:
+            cores.changed.wait_for(lambda: self.has_own_core or cores.free)
+            is_own, self.has_own_core = self.has_own_core, False
+            cores.free -= not is_own
+        try:
+            yield
+        finally:
+            with cores.changed:
+                self.has_own_core |= is_own
+                cores.free += not is_own
+                cores.changed.notify_all()
+
+
+_pool: ContextVar[_Pool | None] = ContextVar("pool", default=None)
 
 
 def stop_if_abandoned() -> None:
     """Call this now and then in a long task, so that an error or Ctrl-C need not wait for it."""
-    if (abandoned := _abandoned.get()) is not None and abandoned.is_set():
-        raise CancelledError
+    pool = _pool.get()
+    while pool is not None:
+        if pool.abandoned:
+            raise CancelledError
+        pool = pool.outer
+
+
+@dataclass
+class _BlasLimit:
+    """The limit is the process's, so it is lifted only when its last holder leaves."""
+
+    lock: Lock = field(default_factory=Lock)
+    holders: int = 0
+    limits: ExitStack = field(default_factory=ExitStack)
+    libraries: ThreadpoolController | None = None
+    imported: int = 0
+
+
+_blas = _BlasLimit()
 
 
 @contextmanager
 def serial_blas() -> Iterator[None]:
     """Hold BLAS to one thread, so that its sums do not depend on the number of cores."""
-    import scipy.linalg.cython_blas  # noqa: F401  (numba's BLAS; it must be loaded to be limited)
+    if os.environ.get("OPENBLAS_NUM_THREADS") != "1":
+        import scipy.linalg.cython_blas  # noqa: F401  (numba's BLAS: only a loaded one is limited)
 
-    with _libraries(len(sys.modules)).limit(limits=1):
+    with _blas.lock:
+        # Looking for the libraries takes milliseconds, and only an import can bring another.
+        if has_grown := _blas.imported != len(sys.modules):
+            _blas.libraries, _blas.imported = ThreadpoolController(), len(sys.modules)
+        if _blas.libraries and (has_grown or not _blas.holders):
+            _blas.limits.enter_context(_blas.libraries.limit(limits=1))
+        _blas.holders += 1
+    try:
         yield
-
-
-@lru_cache(1)
-def _libraries(_imported: int) -> ThreadpoolController:
-    """Looking for them takes milliseconds, and only an import can bring another."""
-    return ThreadpoolController()
+    finally:
+        with _blas.lock:
+            _blas.holders -= 1
+            if not _blas.holders:
+                _blas.limits.close()
 
 
 def in_threads(
-    function: Callable[[Item], Out], items: Iterable[Item], threads: int | None
-) -> Iterator[Out]:
-    """Yield `function(item)` in order, taking items only a little ahead of the results.
+    function: Callable[[Item], Out], items: Iterable[Item], threads: int | None, ahead: int = 0
+) -> Generator[Out, None, None]:
+    """Yield `function(item)` in order, taking items only a little, or `ahead`, before the results.
 
-    An error or Ctrl-C waits only for the calls under way, so keep each under a second or
-    have it call `stop_if_abandoned`.
+    Calls of it within `function` share the `threads`. An error or Ctrl-C waits only for the calls
+    under way, so keep each under a second or have it call `stop_if_abandoned`.
     """
-    if (workers := usable_cores(threads)) == 1 and _abandoned.get() is not None:
-        yield from map(function, items)  # on a worker already, whose BLAS is held
+    outer, workers = _pool.get(), usable_cores(threads)
+    if workers == 1 and outer is not None:  # on a worker already, whose BLAS is held
+        for item in items:
+            stop_if_abandoned()
+            yield function(item)
         return
+    pool = _Pool(outer.cores if outer else _Cores(_most_running(workers) - 1), outer)
     pending: deque[Future[Out]] = deque()
-    pool = ThreadPoolExecutor(workers)
-    abandoned = Event()
+    executor = ThreadPoolExecutor(workers)
 
     def call(item: Item) -> Out:
-        _abandoned.set(abandoned)
-        return function(item)
+        _pool.set(pool)
+        with pool.core():
+            stop_if_abandoned()
+            return function(item)
 
-    try:
-        with serial_blas():
+    with serial_blas():
+        try:
             for item in items:
-                pending.append(pool.submit(copy_context().run, call, item))
-                if len(pending) >= 2 * workers:
+                pending.append(executor.submit(copy_context().run, call, item))
+                if len(pending) >= (ahead or 2 * workers):
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
-    finally:
-        abandoned.set()
-        pool.shutdown(cancel_futures=True)
+        finally:
+            pool.abandoned = True
+            executor.shutdown(cancel_futures=True)
+
+
+def _most_running(workers: int) -> int:
+    """If all cores are ours, further threads use those on which a thread waits for the GIL."""
+    return workers * (2 if workers == usable_cores() else 1)
 
 
 def thread_map(
@@ -84,3 +153,26 @@ def thread_map(
             results.append(result)
             advance(1)
     return results
+
+
+def side_by_side(
+    function: Callable[[Item], Out], items: Sequence[Item], threads: int | None, ahead: int = 0
+) -> Iterator[Out]:
+    """`in_threads` for tasks that speak to the user, who hears one after another."""
+    if len(items) == 1:
+        yield function(items[0])
+        return
+    transcripts = [Transcript() for _ in items]
+
+    def call(place: int) -> Out:
+        with transcripts[place].taking():
+            return function(items[place])
+
+    try:
+        with closing(in_threads(call, range(len(items)), threads, ahead)) as results:
+            for transcript in transcripts:
+                transcript.release()
+                yield next(results)
+    finally:  # a later task may have saved or moved something already
+        for transcript in transcripts:
+            transcript.release()

@@ -1,8 +1,8 @@
 """One cohort that is yet to be read, and its reading."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -46,6 +46,8 @@ from genebraid.prepare.one_per_patient import NORMAL_TISSUE
 from genebraid.prepare.sample_columns import sample_columns
 from genebraid.prepare.tissues import names_tell_tissue, of_other_tissue, with_implied
 from genebraid.runtime.console import note, quiet, recording_notes
+from genebraid.runtime.parallel import stop_if_abandoned
+from genebraid.runtime.remembered import remembered, state_of
 
 SIDE_INPUTS = ("tables", "companions", "identifiers", "platform", "reference")
 
@@ -143,14 +145,22 @@ class CohortSource:
             "platform": [*self.annotation.platform_tables, *self.platforms],
         }
 
+    @property
+    def _state(self) -> Hashable:
+        """Its name and its inputs, by which a study remembers what it has read."""
+        shared = self.annotation.identifier_table, self.annotation.platform_tables
+        own = [self.item, self.tables, self.companions, self.platforms, *shared]
+        return self.name, self.options["layer"], state_of(own)
+
     def estimated_shape(self) -> tuple[int, int]:
         """About how many rows and samples there are, without reading them all."""
         if isinstance(self.item, Cohort):
             return len(self.item.genes), len(self.item.samples)
-        return estimate_shape(self.item)
+        return remembered(("shape", state_of(self.item)), lambda: estimate_shape(self.item))
 
     def read(self, expected: Scale | None = None) -> Cohort:
         """The chosen samples on their own scale, with sorted, unique genes and `clinical`."""
+        stop_if_abandoned()
         with self.found.lock:
             reading = self.reading(expected)
             cohort = reading.cohort
@@ -194,49 +204,77 @@ class CohortSource:
     def table(self) -> pd.DataFrame:
         """What is known of every sample in the file, with nothing said of it."""
         with quiet(), recording_notes():
-            matrix = self._matrix()
-            samples = pd.Index(matrix.samples, dtype=str, name="sample")
-            return with_implied(samples, self._clinical(matrix, samples))
+            return self._described(self._matrix)[1]
 
     def prepared(self, read: Cohort | None = None) -> Cohort:
         """`read`, then normalised and adjusted."""
-        return adjusted(normalise(read or self.read(), self.options["normalize"]))
+        cohort, how = read or self.read(), self.options["normalize"]
+        key = "normalised", self._state, how, _names(cohort.genes), _names(cohort.samples)
+        plain = replace(cohort, clinical=None, adjustment=None)
+        known = remembered((*key, cohort.scale, cohort.history), lambda: normalise(plain, how))
+        kept = {name: getattr(cohort, name) for name in ("clinical", "adjustment", "left_out")}
+        return adjusted(replace(known, **kept))
 
     def reading(self, expected: Scale | None = None) -> Read:
-        given = self.item if isinstance(self.item, Cohort) else None
-        matrix = self._matrix()
-        samples = pd.Index(matrix.samples, dtype=str, name="sample")
-        clinical = self._clinical(matrix, samples)
-        table = with_implied(samples, clinical)
+        matrix = cache(self._matrix)
+        clinical, table = self._described(matrix)
         left_out, said = self._left_out(table)
-        if names_tell_tissue(samples):
-            clinical = table
-        chosen = samples[~samples.isin(left_out)]
-        arranged = arrange(
-            self.label,
-            matrix.values,
-            next(iter(matrix.labels.values())),
-            self._genes(matrix),
-            samples,
-            chosen,
-            scale=matrix.scale,
-            normalize=self.options["normalize"],
-            expected=expected,
+        chosen = table.index[~table.index.isin(left_out)]
+        read = self._arranged(matrix, table.index, chosen, expected)
+        given = self.item if isinstance(self.item, Cohort) else None
+        left_out |= {name: why for kind, name, why in read.dropped if kind == "sample"}
+        cohort = replace(
+            read.cohort,
+            name=self.name,
+            clinical=None if clinical is None else clinical.loc[read.cohort.samples],
+            history=(*(given.history if given else []), *read.cohort.history, *said),
+            left_out=left_out,
+            adjustment=given.adjustment if given else None,
         )
-        cohort = replace(arranged.cohort, adjustment=given.adjustment if given else None)
-        history = (*(given.history if given else []), *cohort.history, *said)
-        left_out |= {name: why for kind, name, why in arranged.dropped if kind == "sample"}
-        clinical = None if clinical is None else clinical.loc[cohort.samples]
-        return Read(
-            cohort=replace(
-                cohort, name=self.name, clinical=clinical, history=history, left_out=left_out
-            ),
-            scale=arranged.scale,
-            format=matrix.format,
-            shape=matrix.values.shape,
-            remarks=matrix.remarks,
-            dropped=arranged.dropped,
-        )
+        return replace(read, cohort=cohort)
+
+    def _described(self, matrix: Callable[[], Matrix]) -> tuple[pd.DataFrame | None, pd.DataFrame]:
+        """The samples' table, if there is one; and that with what their names imply."""
+
+        def describe() -> tuple[pd.DataFrame | None, pd.DataFrame]:
+            samples = pd.Index((found := matrix()).samples, dtype=str, name="sample")
+            table = with_implied(samples, clinical := self._clinical(found, samples))
+            return table if names_tell_tissue(samples) else clinical, table
+
+        return remembered(("samples", self._state), describe)
+
+    def _arranged(
+        self,
+        matrix: Callable[[], Matrix],
+        samples: pd.Index,
+        chosen: pd.Index,
+        expected: Scale | None,
+    ) -> Read:
+        def read() -> Read:
+            found = matrix()
+            arranged = arrange(
+                self.label,
+                found.values,
+                next(iter(found.labels.values())),
+                genes,
+                samples,
+                chosen,
+                scale=found.scale,
+                normalize=how,
+                expected=expected,
+            )
+            return Read(
+                cohort=arranged.cohort,
+                scale=arranged.scale,
+                format=found.format,
+                shape=found.values.shape,
+                remarks=found.remarks,
+                dropped=arranged.dropped,
+            )
+
+        genes, how = self._genes(matrix), self.options["normalize"]
+        named = tuple(genes.genes), tuple(genes.history)
+        return remembered(("arranged", self._state, named, _names(chosen), how, expected), read)
 
     def _left_out(self, table: pd.DataFrame) -> tuple[dict[str, str], list[str]]:
         """The samples that `where` and `tissue` leave out, with why; and that in sentences."""
@@ -293,13 +331,17 @@ class CohortSource:
     def _gene_names(self) -> list[str]:
         return genes_of(self._matrix(), self.annotation.identifiers, self._platforms).genes
 
-    def _genes(self, matrix: Matrix) -> GeneNames:
+    def _genes(self, matrix: Callable[[], Matrix]) -> GeneNames:
         identifiers, known = self.annotation.identifiers, self.module_genes
         if known is None:
             others = (other._gene_names for other in self.others if other.name != self.name)
-            return genes_of(matrix, identifiers, self._platforms, others)
-        named = genes_of(matrix, identifiers, self._platforms, [known])
-        return replace(named, genes=spelled_as_in(known, named.genes))
+            return genes_of(matrix(), identifiers, self._platforms, others)
+
+        def like_the_modules() -> GeneNames:
+            named = genes_of(matrix(), identifiers, self._platforms, [known])
+            return replace(named, genes=spelled_as_in(known, named.genes))
+
+        return remembered(("genes", self._state, _names(known)), like_the_modules)
 
     def _clinical(self, matrix: Matrix, samples: pd.Index) -> pd.DataFrame | None:
         if isinstance(self.item, Cohort) and self.item.clinical is not None:
@@ -315,3 +357,7 @@ class CohortSource:
             example = "" if matched else f" Its samples are {examples(matrix.samples)}"
             note(f"{self.name}: {matched:,} of {len(samples):,} samples match a table.{example}")
         return clinical
+
+
+def _names(index: pd.Index) -> tuple[str, ...]:
+    return tuple(index.tolist())

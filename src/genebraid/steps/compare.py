@@ -140,4 +140,5 @@ compare = declare(
     attribute="comparison",
     kept="per question",
     in_study="on request",
+    follows="enrich",
 )

@@ -71,6 +71,8 @@ class Command:
         Those of a study that it gets.
     needs_modules
         If it does, a study that has found none leaves it out.
+    follows
+        The step, besides that which makes the modules, whose result it reads.
     lists_samples
         If a cohort's result does not, its name must say that samples were selected.
     """
@@ -84,6 +86,7 @@ class Command:
     keeps_answers: bool = False
     in_study: Literal["always", "on request", "never"] = "never"
     cohorts: Literal["all", "discovery", "validation"] = "all"
+    follows: str = ""
     lists_samples: bool = True
     needs_modules: bool = True
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, is_dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -11,6 +12,7 @@ from typing import Any, Self
 import pandas as pd
 
 import genebraid
+from genebraid.core.cohort import Cohort
 from genebraid.core.errors import InputError
 from genebraid.core.gene_sets import GeneSets
 from genebraid.core.modules import Modules
@@ -25,7 +27,9 @@ from genebraid.io.text import is_path
 from genebraid.prepare.adjust import column_of, sparing
 from genebraid.prepare.tissues import columns_tell_tissue
 from genebraid.runtime.console import say
-from genebraid.runtime.remembered import remembered
+from genebraid.runtime.parallel import side_by_side, stop_if_abandoned
+from genebraid.runtime.remembered import Copies, remembered
+from genebraid.runtime.room import sharing_room, taking_room
 from genebraid.steps.analyses import beside_other_file, beside_other_selection, make_room
 from genebraid.steps.cohort_source import CohortSource
 from genebraid.steps.cohorts import open_cohorts
@@ -36,6 +40,8 @@ from genebraid.steps.origin import Origin
 # The key holds these with each cohort.
 _OF_COHORTS = {"cohorts", "cohort", "clinical", *Reading.fields()} - {"identifiers"}
 _MET = ("where", "adjust", "protect")
+# A cohort as it is read, arranged and normalised, and a step's own copies of it.
+_BYTES_PER_VALUE = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,7 +199,7 @@ class Job:
     def keep(self, work: Work | None = None, into: ResultFolder | None = None) -> Any:
         """The step's result, from the folder if it is there; by name if it is kept per cohort."""
         if self.command.kept == "per cohort" and self.part is None:
-            return {part.name: replace(self, part=part).keep() for part in self._named_cohorts()}
+            return self._keep_each(self._named_cohorts())
         own, folder = work or self.work(), into or self.folder
         name = self.options.values().get("name")
         if folder is not None and self.command.kept == "per question" and name:
@@ -204,7 +210,9 @@ class Job:
         def compute() -> StepResult:
             job = replace(self, checkpoint=None if folder is None else Checkpoint(folder, own))
             job.__dict__.update(vars(self) | vars(job))  # with what has been found out already
-            result = self._with_origin(self.options.compute(job), own)
+            with taking_room(self._working_bytes):
+                result = self._with_origin(self.options.compute(job), own)
+            stop_if_abandoned()
             if folder is not None and self.command.keeps_answers:
                 make_room(folder, own, self.command)
             return result
@@ -212,6 +220,31 @@ class Job:
         result = compute() if folder is None else folder.run(own, self.command.result, compute)
         say(result.headline())
         return result
+
+    def _keep_each(self, parts: list[CohortSource]) -> dict[str, Any]:
+        modules = Copies(self.modules)
+
+        def keep(part: CohortSource) -> Any:
+            own = modules.take()
+            job = replace(self, part=replace(part, module_genes=own.genes))
+            job.__dict__["modules"] = own
+            return job.keep()
+
+        with sharing_room():
+            results = side_by_side(keep, parts, self._threads)
+            return {part.name: own for part, own in zip(parts, results, strict=True)}
+
+    def prepared_cohorts(self) -> Iterator[Cohort]:
+        """One by one. The next is read meanwhile."""
+        return side_by_side(CohortSource.prepared, self.cohorts, self._threads, ahead=2)
+
+    @property
+    def _threads(self) -> int | None:
+        return getattr(self.options, "threads", None)
+
+    def _working_bytes(self) -> int:
+        sizes = (math.prod(cohort.estimated_shape()) for cohort in self.cohorts)
+        return _BYTES_PER_VALUE * max(sizes, default=0)
 
     def _with_origin(self, result: StepResult, work: Work) -> StepResult:
         """Modules remember how they were made, and sub-modules how their modules were."""

@@ -16,6 +16,7 @@ from genebraid.steps.common import (
     Name,
     Reading,
     Source,
+    Threads,
 )
 from genebraid.steps.declaration import Step, declare
 
@@ -169,6 +170,7 @@ class Score(Reading, Step[Scores]):
         ),
     ] = None
     name: Name = None
+    threads: Threads = None
 
     @property
     def every_tissue(self) -> bool:

@@ -14,6 +14,7 @@ from genebraid.steps.common import (
     Name,
     Reading,
     Source,
+    Threads,
 )
 from genebraid.steps.declaration import Step, declare
 
@@ -92,6 +93,7 @@ class Stratify(Reading, Step[dict[str, Strata]]):
     ] = None
     name: Name = None
     clinical: Clinical = ()
+    threads: Threads = None
 
     def compute(self, job: Job) -> Strata:
         from genebraid.methods.patients.strata import stratify_samples

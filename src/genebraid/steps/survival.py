@@ -192,7 +192,7 @@ class SurvivalTests(Reading, Step[Survival]):
             repeats=self.repeats,
         )
         effort = Effort(restarts=self.restarts, random_sets=self.random_sets, seed=self.seed)
-        cohorts = (cohort.prepared() for cohort in job.cohorts)
+        cohorts = job.prepared_cohorts()
         asked = {}
         if self.endpoint is None and len(job.cohorts) > 1:
             asked = shared_endpoint({own.name: own.table for own in job.cohorts}, design.outcome)

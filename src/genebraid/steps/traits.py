@@ -17,6 +17,7 @@ from genebraid.steps.common import (
     Name,
     Reading,
     Source,
+    Threads,
     adjusted,
 )
 from genebraid.steps.declaration import Step, declare
@@ -95,6 +96,7 @@ class TraitTests(Reading, Step[Traits]):
         False
     )
     name: Name = None
+    threads: Threads = None
 
     counts_patients = True
 
@@ -122,7 +124,7 @@ class TraitTests(Reading, Step[Traits]):
             all_samples=self.all_samples,
             recentre=job.cohort.options["normalize"] != "none",
         )
-        cohorts = (cohort.prepared() for cohort in job.cohorts)
+        cohorts = job.prepared_cohorts()
         return Traits(**associate_traits(job.modules, cohorts, question))
 
     def sentences(self, result: Traits) -> Iterator[str]:

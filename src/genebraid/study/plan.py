@@ -68,6 +68,23 @@ def plan_calls(study: Study) -> list[Call]:
     return [c if own else replace(c, study=everyone) for c, own in zip(calls, paired, strict=True)]
 
 
+def stages(calls: list[Call]) -> list[list[list[Call]]]:
+    """The calls as stages that follow each other, each of lanes that can run side by side.
+
+    A lane has the calls of one step, and those that read its result.
+    """
+    first = max((n for n, c in enumerate(calls, 1) if STEPS[c.step].key == "modules"), default=0)
+    lanes: dict[str, list[Call]] = {}
+    alone = []
+    for call in calls[first:]:
+        command = STEPS[call.step]
+        if "memory" in command.fields or call.step == "report":  # it may use all of the memory
+            alone.append(call)
+        else:
+            lanes.setdefault(call.subfolder or command.follows or call.step, []).append(call)
+    return [[calls[:first]], list(lanes.values()), [alone]]
+
+
 class CohortNames:
     """The first file to claim a name keeps it, and a later one gets a longer name."""
 

@@ -1,8 +1,9 @@
-"""A study's calls, made one after another in its result folder."""
+"""A study's calls, made in its result folder."""
 
 from collections.abc import Collection
 from dataclasses import replace
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -12,19 +13,24 @@ from genebraid.io.fingerprint import describe, file_hash, fingerprint, placed
 from genebraid.io.folder import ResultFolder
 from genebraid.io.manifest import MANIFEST
 from genebraid.runtime.console import each_note_once, say
+from genebraid.runtime.parallel import side_by_side
 from genebraid.runtime.remembered import remembering
+from genebraid.runtime.room import sharing_room
 from genebraid.steps.hogsvd import CONSENSUS
 from genebraid.steps.job import modules_of
 from genebraid.study.file import STEPS, Study
-from genebraid.study.plan import AS_FOUND, Call, plan_calls
+from genebraid.study.plan import AS_FOUND, Call, plan_calls, stages
 
 # A file that none of its steps could use was most likely meant for other cohorts.
 _USERS_OF = {"clinical": ("survival", "traits"), "maf": ("mutations",)}
+# Two threads that import one package by different ways can each get half of it.
+_SHARED_LIBRARIES = ("scipy.special", "scipy.sparse.csgraph", "scipy.cluster.hierarchy")
 
 
 def carry_out(study: Study, out: Path) -> None:
     calls, folder = plan_calls(study), ResultFolder(out)
-    with folder.locked(), each_note_once(), remembering(study.shared.get("memory")):
+    memory = study.shared.get("memory")
+    with folder.locked(), each_note_once(), remembering(memory), sharing_room(memory):
         stamp = folder.scratch / "study"
         if stamp.exists() and stamp.read_text() == _state(calls, folder):
             say(f"Inputs and options are unchanged, so {out} is up to date.")
@@ -33,17 +39,36 @@ def carry_out(study: Study, out: Path) -> None:
         if not folder.records():
             folder.retire()  # which leaves a manifest, to mark the folder as ours
         _retire_what_is_not_asked(folder, calls)
-        skipped, has_modules = [], cache(lambda: len(modules_of(out)) > 0)
-        for call in calls:
-            command = STEPS[call.step]
-            if not (command.needs_modules and "source" in command.fields) or has_modules():
-                skipped.append((call.step, _make(call, folder)))
+        skipped = _make_all(calls, folder, study.shared.get("threads"))
         for option, users in _USERS_OF.items():
             reasons = [reason for step, reason in skipped if step in users]
             if as_list(study.shared.get(option)) and reasons and all(reasons):
                 raise InputError(f"No step could use --{option}; all else is done. {reasons[0]}")
         if before == _state(calls, None):
             stamp.write_text(_state(calls, folder))
+
+
+def _make_all(
+    calls: list[Call], folder: ResultFolder, threads: int | None
+) -> list[tuple[str, str | None]]:
+    """Each step that was tried, and why it was skipped, if it was."""
+    has_modules = cache(lambda: len(modules_of(folder.path)) > 0)
+
+    def is_possible(call: Call) -> bool:
+        command = STEPS[call.step]
+        return not (command.needs_modules and "source" in command.fields) or has_modules()
+
+    def make(lane: list[Call]) -> list[tuple[str, str | None]]:
+        return [(call.step, _make(call, folder)) for call in lane if is_possible(call)]
+
+    made = []
+    for lanes in stages(calls):
+        if len(lanes) > 1:
+            for library in _SHARED_LIBRARIES:
+                import_module(library)
+        for own in side_by_side(make, lanes, threads, ahead=len(lanes)):
+            made += own
+    return made
 
 
 def _state(calls: list[Call], folder: ResultFolder | None) -> str:
