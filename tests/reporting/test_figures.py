@@ -90,7 +90,7 @@ def test_ranked_samples_carry_their_own_mutations(full):
     figure = plot.ranked_mev(full, module, genes=1)
     lines = next(c for c in figure.axes[0].collections if to_hex(c.get_color()[0]) == INK)
     order = found.mevs[module].sort_values(ascending=False, kind="stable").index
-    drawn = [int(segment[0, 0]) for segment in lines.get_segments()]
+    drawn = [int(x) for x in lines.get_paths()[0].vertices[::3, 0]]
     assert drawn == list(np.flatnonzero(found.status.loc[order, gene] == 1))
 
 

@@ -57,8 +57,9 @@ def scores(
 
     sheet = Sheet(2.9, 1.8, ax)
     axes = scaled(sheet.ax, by, "Module expression value")
-    points = table.assign(x=x).sort_values("x").groupby("patient")
-    joined = [own[["x", "mev"]].to_numpy() for _, own in points if own["group"].nunique() > 1]
+    in_several = table.groupby("patient")["group"].transform("nunique") > 1
+    points = table.assign(x=x)[in_several].sort_values("x").groupby("patient")[["x", "mev"]]
+    joined = [own.to_numpy() for _, own in points]
     axes.add_collection(LineCollection(joined, colors=UNKNOWN, linewidths=0.4, zorder=0))
     colour, title = findings.key([module])[["colour", "title"]].iloc[0]
     size = np.clip(900 / len(table), 2, 12)
@@ -114,7 +115,7 @@ def samples(
     size = np.clip(2500 / len(table), 3, 20)
     if colour := colour or next(iter(_telling(clinical, table["PC1"])), None):
         shown = track(clinical[one_of(clinical.columns, colour, "column")], missing=UNKNOWN)
-        axes.scatter(places[:, 0], places[:, 1], size, shown.cells, linewidths=0)
+        axes.scatter(places[:, 0], places[:, 1], size, shown.cells, linewidths=0, clip_on=False)
         sheet.cells(0, sheet.height + 0.93, sheet.width, 0.1, shown.cells[None, order])
         sheet.key(shown.key, shown.name)
         table = table.assign(colour=clinical[colour])

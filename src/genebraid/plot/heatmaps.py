@@ -17,6 +17,7 @@ from genebraid.core.stored import FDR
 from genebraid.methods.annotate.enrichment import COMPARED_P
 from genebraid.plot.colours import INK, NO_VALUE, Scale
 from genebraid.plot.lettering import shortened, ticks
+from genebraid.plot.pixels import Cells
 from genebraid.plot.sheet import COLUMN, LINE, Sheet
 from genebraid.plot.source import Drawable, Findings, one_of
 from genebraid.steps.compare import Comparison
@@ -142,7 +143,7 @@ def traits(
     paint(sheet, rho, Scale.around_zero("Correlation", 1))
     row, column = np.nonzero((fdr.loc[rho.index] < FDR).to_numpy())
     inks = np.where(rho.abs().to_numpy()[row, column] > 0.55, "white", INK)
-    sheet.ax.scatter(column, row, 2, inks, linewidths=0)
+    sheet.ax.scatter(column, row, 2, inks, linewidths=0, clip_on=False)
     module_strip(sheet, findings.key(rho.index, length=28 if narrow else 44))
     sheet.columns(shortened(columns, 60))
     note = f"A dot marks FDR < {FDR}. A level is compared with the other samples."
@@ -201,9 +202,11 @@ def _grid(
 
 def paint(sheet: Sheet, table: pd.DataFrame, scale: Scale) -> None:
     """Fill the panel with `table`, and add its key."""
-    sheet.ax.imshow(
-        np.round(255 * scale(table)).astype(np.uint8), aspect="auto", interpolation="nearest"
-    )
+    cells = Cells(sheet.ax, origin="upper", interpolation="nearest")
+    cells.set_data(np.round(255 * scale(table)).astype(np.uint8))
+    cells.set_extent(cells.get_extent())
+    sheet.ax.add_image(cells)
+    sheet.ax.set_aspect("auto")
     sheet.key(scale)
     if table.isna().any(axis=None):
         sheet.key({"no value": NO_VALUE})

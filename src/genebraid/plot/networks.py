@@ -16,13 +16,15 @@ from genebraid.plot.atlas import Atlas
 from genebraid.plot.colours import INK, MUTED, UNKNOWN
 from genebraid.plot.layout import lay_out
 from genebraid.plot.lettering import Labeller, shortened, text_width
-from genebraid.plot.sheet import COLUMN, Sheet
+from genebraid.plot.sheet import COLUMN, Sheet, strokes
 from genebraid.plot.source import Drawable, Findings, one_of
 from genebraid.steps.interactions import Interactions
 
 WIDTH = 7
 EDGES_DRAWN = 6_000
 NAMES_TRIED = 150
+# Inches. Some viewers would skip a stroke whose length an SVG's digits round to nothing.
+DOT_STROKE = 0.0002
 
 
 def network(
@@ -170,17 +172,13 @@ def _dots(axes: Axes, points: Floats, diameters: pd.Series, colours: Array) -> N
     """As strokes with round ends, like ones in one path: far less SVG than `scatter` makes."""
     steps = np.round(5 * np.log(diameters.to_numpy()))
     kinds, kind = np.unique(np.c_[steps, colours], axis=0, return_inverse=True)
-    strokes = [_path(points[kind == k], points[kind == k] + 1e-3) for k in range(len(kinds))]
+    ends = points + np.array([DOT_STROKE / _unit(axes), 0])
+    paths = [strokes(points[kind == k], ends[kind == k]) for k in range(len(kinds))]
     widths = np.exp(kinds[:, 0] / 5)
     dots = LineCollection(
-        strokes, colors=kinds[:, 1:], linewidths=widths, capstyle="round", snap=False
+        paths, colors=kinds[:, 1:], linewidths=widths, capstyle="round", snap=False
     )
     axes.add_collection(dots, autolim=False)
-
-
-def _path(starts: Floats, ends: Floats) -> Floats:
-    """Many lines as one with gaps: matplotlib would make a Python object of each."""
-    return np.stack([starts, ends, np.full_like(starts, np.nan)], axis=1).reshape(-1, 2)
 
 
 def _unit(axes: Axes) -> float:
@@ -212,7 +210,7 @@ def _territories(atlas: Atlas, ax: Axes | None, *, tinted: bool) -> Sheet:
     ends = np.random.default_rng(0).permutation(ends)[:EDGES_DRAWN]
     points = atlas.genes[["x", "y"]].to_numpy()
     opacity = float(np.clip(150 / (len(ends) + 1) ** 0.85, 0.02, 0.3))
-    paths = [_path(*points[part.T]) for part in np.array_split(ends, len(ends) // 500 + 1)]
+    paths = [strokes(*points[part.T]) for part in np.array_split(ends, len(ends) // 500 + 1)]
     lines = LineCollection(paths, colors=INK, alpha=opacity, linewidths=0.25, zorder=0.1)
     axes.add_collection(lines, autolim=False)
     return sheet

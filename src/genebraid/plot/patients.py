@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from genebraid.plot.colours import INK, UNKNOWN, Scale
 from genebraid.plot.heatmaps import MOST_MODULES, module_strip, paint
 from genebraid.plot.lettering import probability, shortened
-from genebraid.plot.sheet import LINE, Sheet, scaled
+from genebraid.plot.sheet import LINE, Sheet, scaled, strokes
 from genebraid.plot.source import Drawable, Findings, one_of
 from genebraid.plot.tracks import MOST_LEVELS, Track, dendrogram, track
 from genebraid.steps.mutations import Mutations
@@ -83,7 +84,8 @@ def ranked_mev(
     thickness = max(0.3, 72 * WIDTH / len(ranked))
     for marked, ink in ((status == 1, INK), (np.isnan(status), UNKNOWN)):
         row, sample = np.nonzero(marked)
-        sheet.ax.vlines(sample + 0.5, row - 0.4, row + 0.4, ink, linewidth=thickness)
+        lines = strokes(np.c_[sample + 0.5, row - 0.4], np.c_[sample + 0.5, row + 0.4])
+        sheet.ax.add_collection(LineCollection([lines], colors=ink, linewidths=thickness))
     for axes in (above, sheet.ax):
         axes.set_xlim(0, len(ranked))
     sheet.rows(shortened(tests["gene"], 30))

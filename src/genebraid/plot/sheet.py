@@ -13,9 +13,10 @@ from matplotlib.image import BboxImage
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Affine2D, Bbox, Transform
 
-from genebraid.core.arrays import Array
+from genebraid.core.arrays import Array, Floats
 from genebraid.plot.colours import INK, MUTED, Scale
 from genebraid.plot.lettering import BOLD, FONT, POINTS, shifted, text_style, text_width, wrapped
+from genebraid.plot.pixels import Raster
 
 DPI = 200
 LINE = 0.125
@@ -106,7 +107,7 @@ class Sheet:
     ) -> Axes:
         """Add the title, keys and `note`, and make room. A new figure is `width` wide, if given."""
         panel = self._inches(self.ax.bbox)
-        whole = self._inches(self.ax.get_tightbbox() or self.ax.bbox)
+        whole = self._inches(self.ax.get_tightbbox(Raster(self.figure.dpi)) or self.ax.bbox)
         around = np.maximum(np.subtract(whole.extents, panel.extents) * [-1, -1, 1, 1], 0)
         beside = around[0] + around[2]
         if self._own is None:
@@ -193,6 +194,11 @@ class Sheet:
 
     def _place(self, place: Iterable[float], *_: object) -> Bbox:
         return self._box(place).transformed(self.ax.figure.transSubfigure.inverted())
+
+
+def strokes(starts: Floats, ends: Floats) -> Floats:
+    """Many lines as one with gaps: matplotlib would make a Python object of each."""
+    return np.stack([starts, ends, np.full_like(starts, np.nan)], axis=1).reshape(-1, 2)
 
 
 def plain(axes: Axes) -> Axes:

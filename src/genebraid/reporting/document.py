@@ -1,25 +1,18 @@
 """The page as one file: its style, scripts and data are all inside it."""
 
 import base64
-import gzip
 import hashlib
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import jinja2
-
-from genebraid.reporting.figures import Picture
 
 PAGE = Path(__file__).parent / "page"
 
 
-def document(title: str, payload: dict[str, Any], pictures: Iterable[Picture]) -> str:
-    figures = [picture._asdict() | {"png": None} for picture in pictures]
-    data = json.dumps(
-        payload | {"title": title, "figures": figures}, separators=(",", ":"), allow_nan=False
-    )
+def document(title: str, data: str, figures: Iterable[str]) -> str:
+    """The `data` and each of the `figures` are `zipped` already."""
     # The scripts stay separate ES modules: an import map gives each a name, so nothing is bundled.
     scripts = sorted(PAGE.rglob("*.js"))
     urls = {
@@ -33,7 +26,8 @@ def document(title: str, payload: dict[str, Any], pictures: Iterable[Picture]) -
         title=title,
         logo=_data_url("image/svg+xml", (PAGE / "logo.svg").read_bytes()),
         style=_text("report.css"),
-        data=_base64(gzip.compress(data.encode(), 4, mtime=0)),
+        data=data,
+        figures=figures,
         licences=_text("vendor/LICENSES.txt"),
         import_map=import_map,
         import_map_hash=_base64(hashlib.sha256(import_map.encode()).digest()),

@@ -1,18 +1,20 @@
 """The map and the modules in the formats of Gephi, Cytoscape and GSEA."""
 
-import errno
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
-import igraph
-import numpy as np
 import pandas as pd
 
 from genebraid.core.modules import Modules
 from genebraid.plot.atlas import Atlas
+from genebraid.reporting.graphml import graphml
+from genebraid.reporting.markup import lines, numbers, pieces, rounded, texts
 from genebraid.reporting.printable import printable
 
 # Gephi and Cytoscape draw a node about ten of their units wide.
 GEPHI_UNITS = 20
+_SPECIAL = re.compile('[",\r\n]')
 
 
 def write_gmt(modules: Modules, labels: pd.Series, path: Path) -> None:
@@ -43,27 +45,33 @@ def write_network(atlas: Atlas, folder: Path) -> None:
     )
     texts = nodes.columns.difference(nodes.select_dtypes(["number", "bool"]).columns)
     nodes[texts] = nodes[texts].map(printable, na_action="ignore")
-    nodes = nodes.rename(columns={"gene": "label"})
-    source, target = atlas.ends
-    attributes = atlas.edges.drop(columns=["source", "target"])
+    nodes = rounded(nodes.rename(columns={"gene": "label"}))
+    edges = rounded(atlas.edges)
+    with (folder / "network.graphml").open("wb") as file:
+        file.writelines(graphml(pd.DataFrame({"name": names}).join(nodes), edges))
 
-    graph = igraph.Graph(
-        n=len(nodes),
-        edges=np.column_stack([source, target]).tolist(),
-        vertex_attrs={"name": names.tolist(), **_lists(nodes)},
-        edge_attrs=_lists(attributes),
-    )
-    try:
-        graph.write_graphml(str(folder / "network.graphml"))
-    except igraph.InternalError as error:  # all that it says of a full disk
-        raise OSError(errno.EIO, "network.graphml could not be written") from error
+    source, target = atlas.ends
     ends = pd.DataFrame({"Source": names[source], "Target": names[target], "Type": "Undirected"})
+    attributes = edges.drop(columns=["source", "target"])
     for name, table in {
         "nodes": pd.DataFrame({"Id": names}).join(nodes.rename(columns={"label": "Label"})),
         "edges": ends.join(attributes.rename(columns={"weight": "Weight"})),
     }.items():
-        table.to_csv(folder / f"gephi_{name}.csv", index=False, lineterminator="\n")
+        with (folder / f"gephi_{name}.csv").open("wb") as file:
+            file.writelines(_csv(table))
 
 
-def _lists(table: pd.DataFrame) -> dict[str, list[object]]:
-    return {str(name): column.tolist() for name, column in table.items()}
+def _csv(table: pd.DataFrame) -> Iterator[bytes]:
+    """pandas takes long over this, and Arrow quotes all text."""
+    yield (",".join(map(_quoted, table.columns)) + "\n").encode()
+    for _, rows in pieces(table):
+        cells = (
+            numbers(own) if own.dtype.kind in "fiu" else texts(own, _quoted)
+            for _, own in rows.items()
+        )
+        yield lines(*(own.fill_null("") for own in cells), between=",")
+
+
+def _quoted(value: object) -> str:
+    text = str(value)
+    return '"' + text.replace('"', '""') + '"' if _SPECIAL.search(text) else text

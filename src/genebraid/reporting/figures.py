@@ -1,30 +1,28 @@
 """Which figures a result gets, and their files."""
 
-import io
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
+import pandas as pd
 from matplotlib import style
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PIL import Image
 
 from genebraid import plot
 from genebraid.core.errors import InputError
 from genebraid.core.stored import StepResult
 from genebraid.io.stored import file_safe
 from genebraid.plot.atlas import Atlas
-from genebraid.plot.lettering import FONT
 from genebraid.plot.networks import draw_map
+from genebraid.plot.pixels import Raster
 from genebraid.plot.sheet import DPI, Plate
 from genebraid.reporting.analyses import analyses, titled
-from genebraid.reporting.packing import packed
-from genebraid.reporting.printable import valid_xml
+from genebraid.reporting.packing import packed, zipped
+from genebraid.reporting.png import png
+from genebraid.reporting.svg import svg
 from genebraid.steps.result import Result
 
 # Drawing is most of a report's cost, so a figure that exists per cohort is not made for each.
@@ -32,8 +30,8 @@ MUTATION_COHORTS = 3
 # A tree of the samples takes memory by their square.
 MOST_SAMPLES = 5000
 SCREEN_DPI = 115
-# Text stays editable, the same figure gives the same bytes, and hinting costs more than it shows.
-_STYLE = {"text.hinting": "none", "svg.fonttype": "none", "svg.hashsalt": "genebraid"}
+# Hinting costs more than it shows.
+_STYLE = {"text.hinting": "none"}
 
 
 class Plan(NamedTuple):
@@ -44,59 +42,43 @@ class Plan(NamedTuple):
 
 
 class Picture(NamedTuple):
-    """A figure's files, and its size on the page in pixels; or, in `problem`, why there is none."""
+    """A figure's files by name, and its entry in the page, which may say why there are none."""
 
-    name: str
-    title: str
-    analysis: str
-    png: bytes = b""
-    svg: str = ""
-    data: dict[str, Any] | None = None
-    width: int = 0
-    height: int = 0
-    problem: str = ""
-
-    def write(self, folder: Path) -> None:
-        if not self.problem:
-            folder.mkdir(exist_ok=True)
-            (folder / f"{file_safe(self.name)}.png").write_bytes(self.png)
-            (folder / f"{file_safe(self.name)}.svg").write_bytes(self.svg.encode())
+    files: dict[str, bytes]
+    entry: str
 
 
 def render(plan: Plan) -> Picture:
-    png, svg = io.BytesIO(), io.StringIO()
+    about = {"name": plan.name, "title": plan.title, "analysis": plan.analysis}
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         # A name in a script that the font lacks is still right in the SVG and in the page.
         warnings.filterwarnings("ignore", "(?s)Glyph .* missing from")
         try:
             figure = cast(Plate, plan.draw().figure)
         except InputError as error:
-            return Picture(plan.name, plan.title, plan.analysis, problem=str(error))
-        pixels, size = FigureCanvasAgg(figure).print_to_buffer()  # type: ignore[no-untyped-call]
-        figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
-    image = Image.frombytes("RGBA", size, pixels).convert("RGB")
-    image.save(png, "png", dpi=(DPI, DPI), compress_level=1)
-    # Few computers have matplotlib's font, and Verdana is as wide.
-    drawing = valid_xml(svg.getvalue()).replace(f"'{FONT}'", f"'{FONT}', Verdana, sans-serif")
-    width, height = (round(side * SCREEN_DPI / DPI) for side in size)
-    return Picture(
-        plan.name,
-        plan.title,
-        plan.analysis,
-        png.getvalue(),
-        drawing,
-        packed(figure.data),
-        width,
-        height,
-    )
+            return Picture({}, zipped(about | {"problem": str(error)}))
+        _spare_measuring(figure)
+        width, height = figure.get_size_inches()
+        raster = Raster(DPI, (width, height))
+        figure.draw(raster)
+        drawing = svg(figure)
+    name = file_safe(plan.name)
+    shown = {"svg": drawing, "data": packed(figure.data)}
+    size = {"width": round(width * SCREEN_DPI), "height": round(height * SCREEN_DPI)}
+    files = {f"{name}.png": png(raster.pixels, DPI), f"{name}.svg": drawing.encode()}
+    return Picture(files, zipped(about | shown | size))
 
 
-def planned_figures(result: Result, atlas: Atlas | None, seed: int) -> list[Plan]:
-    """Each plan holds only the results that it draws, since it is sent to another process."""
-    return [*(_map_figures(atlas) if atlas else []), *_other_figures(result, seed)]
+def _spare_measuring(figure: Figure) -> None:
+    """An axis measures its labels twice in each drawing, to place a title that it may not have."""
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        if not axis.get_label_text():
+            axis.set_label_coords(0, 0)
+            for tick in axis.majorTicks:
+                tick.label1.set_in_layout(False)
 
 
-def _map_figures(atlas: Atlas) -> Iterator[Plan]:
+def map_figures(atlas: Atlas) -> Iterator[Plan]:
     if atlas.territories.empty:
         return
     yield Plan("network", "Map", partial(draw_map, atlas, "module"))
@@ -105,8 +87,11 @@ def _map_figures(atlas: Atlas) -> Iterator[Plan]:
         yield Plan("network_hazard_ratio", "Map of hazard ratios", draw)
 
 
-def _other_figures(result: Result, seed: int) -> Iterator[Plan]:
-    named = [found for found in (result.modules, result.enrichment) if found is not None]
+def other_figures(result: Result, seed: int) -> Iterator[Plan]:
+    """Each plan holds only the results that it draws, since it is sent to another process."""
+    named: list[StepResult] = [] if result.modules is None else [result.modules]
+    if sets := result.enrichment:
+        named.append(replace(sets, table=pd.DataFrame(), sets=pd.DataFrame()))
 
     def plan(name: str, title: str, *results: StepResult, **options: object) -> Plan:
         """`name` starts with that of the function that draws it."""

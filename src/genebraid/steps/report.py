@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import KW_ONLY, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,7 +23,15 @@ from genebraid.steps.common import (
 from genebraid.steps.declaration import Step, declare
 
 if TYPE_CHECKING:
+    from genebraid.runtime.processes import Processes
     from genebraid.steps.job import Job
+
+# With more, the report would only wait for the work that its own process cannot share.
+MOST_PROCESSES = 4
+# Starting a process costs as much as drawing the figures of this many steps.
+STEPS_PER_PROCESS = 3
+
+_early: ContextVar[Processes | None] = ContextVar("early", default=None)
 
 
 class Report(Step[Path]):
@@ -53,21 +64,20 @@ class Report(Step[Path]):
         title = self.title or path.resolve().name
 
         def write(folder: Path) -> None:
-            from genebraid.io.identifiers import read_identifiers
-            from genebraid.reporting.build import write_report
+            with _early.get() or _processes() as processes:
+                processes.start(_further_processes(len(steps), self.threads))
+                from genebraid.io.identifiers import read_identifiers
+                from genebraid.reporting.build import write_report
 
-            found = {name: _findings(part) for name, part in parts.items()}
-            cores = usable_cores(self.threads)
-            aliases = read_identifiers(job.identifiers).by_alias
-            write_report(
-                _findings(path),
-                found,
-                folder,
-                title=title,
-                aliases=aliases,
-                seed=self.seed,
-                cores=cores,
-            )
+                write_report(
+                    _findings(path),
+                    {name: _findings(part) for name, part in parts.items()},
+                    folder,
+                    title=title,
+                    aliases=read_identifiers(job.identifiers).by_alias,
+                    seed=self.seed,
+                    processes=processes,
+                )
 
         if not steps:
             _findings(path)  # which says what is wrong
@@ -77,6 +87,31 @@ class Report(Step[Path]):
         job.folder.run_for_files(work, write)
         say(f"Open {path / 'report.html'} in a browser.")
         return path / "report.html"
+
+
+@contextmanager
+def early_drawing(steps: int, threads: int | None) -> Iterator[Callable[[], None]]:
+    """Yield a function that starts the processes of the report that this block will make.
+
+    They then import while other work goes on. Call it, from any thread and as often as suits, once
+    a step has to be redone. `steps` is about how many the report will show.
+    """
+    with _processes() as processes:
+        token = _early.set(processes)
+        try:
+            yield lambda: processes.start(_further_processes(steps, threads))
+        finally:
+            _early.reset(token)
+
+
+def _processes() -> Processes:
+    from genebraid.runtime.processes import Processes
+
+    return Processes("genebraid.reporting.figures")
+
+
+def _further_processes(steps: int, threads: int | None) -> int:
+    return min(usable_cores(threads) - 1, MOST_PROCESSES, steps // STEPS_PER_PROCESS)
 
 
 def _findings(path: Path) -> genebraid.Result:

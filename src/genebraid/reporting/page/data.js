@@ -1,11 +1,17 @@
-// The results, which travel in the page as gzipped JSON. A table is a list of values per column.
+// The results, which travel in the page as deflated JSON. A table is a list of values per column.
 
-const packed = atob(document.getElementById("data").textContent);
-const bytes = new Uint8Array(packed.length);
-for (let i = 0; i < packed.length; i++) bytes[i] = packed.charCodeAt(i);
-const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+function unzipped({ textContent }) {
+  const packed = atob(textContent);
+  const bytes = new Uint8Array(packed.length);
+  for (let i = 0; i < packed.length; i++) bytes[i] = packed.charCodeAt(i);
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Response(stream).json();
+}
 
-export const data = await new Response(stream).json();
+const parts = document.querySelectorAll('script[type="application/zlib"]');
+const [results, ...figures] = await Promise.all([...parts].map(unzipped));
+
+export const data = { ...results, figures };
 
 export const SIGNIFICANT = 0.05;
 
