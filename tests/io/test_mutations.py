@@ -131,6 +131,16 @@ def test_what_cannot_be_read_is_explained(tmp_path, text, message):
         read(tmp_path, text)
 
 
+def test_a_maf_in_many_blocks(tmp_path, monkeypatch):
+    text = MAF + "#comment\n\n" + HEADER + ROWS.replace("S1", "S4")
+    whole = read(tmp_path, text)
+    monkeypatch.setattr("genebraid.io.mutations._CHARACTERS_AT_ONCE", 5)
+    pd.testing.assert_frame_equal(read(tmp_path, text.rstrip("\n")).variants, whole.variants)
+    assert whole.variants["sample"].tolist() == ["S1", "S2", "S4"]
+    with pytest.raises(InputError, match="line 17: the row has 2 fields"):
+        read(tmp_path, text + "TP53\tx\n")
+
+
 def with_filters(*flags):
     rows = (f"G{n}\tS{n}\tMissense_Mutation\t{flag}\n" for n, flag in enumerate(flags))
     return "Hugo_Symbol\tTumor_Sample_Barcode\tVariant_Classification\tFILTER\n" + "".join(rows)

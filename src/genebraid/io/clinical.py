@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from genebraid.core.errors import InputError, examples
@@ -35,6 +36,7 @@ _PATIENT_KEYS = (*PATIENT_COLUMNS, "case")
 _UNNAMED = re.compile(r"column1|X|V1|Unnamed: 0|\.\.\.1|index")
 _NAMING_WORD = re.compile(r"\b(?:id|no|nr|num|number|code|name)$")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_BELOW_THOUSAND = re.compile(r"-?\d{1,3}")
 _LEVELS_SHOWN = 30
 _FEWEST_WHOLE, _LONGEST_LIFE_IN_1000_DAYS = 3, 40
 
@@ -51,10 +53,15 @@ def with_types(table: pd.DataFrame) -> pd.DataFrame:
 
 def _without_thousands(column: pd.Series) -> pd.Series:
     """Beside 21, 128 and 502, the mark in 1.234 is no decimal point."""
-    numbers = [cell for cell in as_text(column.drop_duplicates()) if looks_numeric(cell)]
-    whole = [cell for cell in numbers if re.fullmatch(r"-?\d{1,3}", cell)]
-    marked = {c: re.sub(r"[.,]", "", c) for c in numbers if _THOUSANDS.fullmatch(c.lstrip("-"))}
-    if not marked or len(whole) + len(marked) < len(numbers):
+    whole, marked = [], {}
+    for cell in filter(looks_numeric, dict.fromkeys(as_text(column))):
+        if _THOUSANDS.fullmatch(cell.lstrip("-")):
+            marked[cell] = re.sub(r"[.,]", "", cell)
+        elif _BELOW_THOUSAND.fullmatch(cell):
+            whole.append(cell)
+        else:
+            return column
+    if not marked:
         return column
     # Months to three decimals may end at a round 120.
     are_days = max(abs(int(cell)) for cell in marked.values()) < 1000 * _LONGEST_LIFE_IN_1000_DAYS
@@ -206,7 +213,10 @@ def _by_sample(table: pd.DataFrame, label: str, cohort: str = "") -> pd.DataFram
         table, key = table.iloc[:, 1:], named
     if cohort:
         table = _rows_of_cohort(table, key, cohort, label)
-    table = table[~table[key].str.lower().isin(MISSING)].drop_duplicates()
+    if any(is_nameless := [name.lower() in MISSING for name in table[key].tolist()]):
+        table = table[np.logical_not(is_nameless)]
+    if not table[key].is_unique:
+        table = table.drop_duplicates()
     table = table.set_index(table[key].rename("sample"))
     if find_column(table[[key]], _PATIENT_KEYS) is None:
         table = table.drop(columns=key)
@@ -216,8 +226,10 @@ def _by_sample(table: pd.DataFrame, label: str, cohort: str = "") -> pd.DataFram
 def _rows_of_cohort(table: pd.DataFrame, key: str, cohort: str, label: str) -> pd.DataFrame:
     """In a table of several cohorts, the same name can stand for a different sample in each."""
     column = find_column(table, _COHORT_COLUMNS)
+    if column is None or table[key].is_unique:
+        return table
     named = table[~table[key].str.lower().isin(MISSING)]
-    if column is None or not (named.groupby(key)[column].nunique() > 1).any():
+    if not (named.groupby(key)[column].nunique() > 1).any():
         return table
     is_own = table[column].map(key_of) == key_of(cohort)
     if not is_own.any():
@@ -296,9 +308,10 @@ def match_through(known: pd.DataFrame, names: pd.Index, may_be_patients: bool) -
         aliases = pd.Series(as_text(stated), stated.index, dtype=str)
         return aliases.map(match_samples(pd.Index(aliases.unique()), names)).dropna()
 
-    tumours = known[~is_normal_tissue(known) & may_be_patients]
     by_alias = through(["sample id", "sample barcode", "barcode"], known)
-    return max(by_alias, through(_PATIENT_KEYS, tumours), key=len)
+    if not (may_be_patients and find_column(known, _PATIENT_KEYS)):
+        return by_alias
+    return max(by_alias, through(_PATIENT_KEYS, known[~is_normal_tissue(known)]), key=len)
 
 
 def _is_of_patients(table: pd.DataFrame) -> bool:

@@ -1,21 +1,30 @@
 """Somatic mutations, from a MAF (GDC, cBioPortal, MC3) or a table of 0 and 1."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
-from operator import itemgetter
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from genebraid.core.arrays import Flags
 from genebraid.core.errors import InputError, NothingToDoError, examples
 from genebraid.io.gdc_tables import is_sample_sheet, tumours_of_files
 from genebraid.io.soft import is_geo_file
 from genebraid.io.spreadsheet import SPREADSHEET_SUFFIXES
-from genebraid.io.tables import TableSource, label_of, read_table, typed
+from genebraid.io.tables import (
+    Rows,
+    TableSource,
+    label_of,
+    read_table,
+    spans_up_to,
+    text_frame,
+    typed,
+)
 from genebraid.io.text import existing_file, is_path, kind_of, open_text
 from genebraid.prepare.column_names import find_column, key_of
 from genebraid.prepare.samples import match_samples, sample_type
@@ -50,7 +59,7 @@ _MAF_FILE = re.compile(r"[^.].*\.maf(?:\.\w+)?", re.IGNORECASE)
 _SHEET = "gdc_sample_sheet"
 _MOST_UNCLASSIFIED = 0.05
 _HEADER_WITHIN_LINES = 200
-_ROWS_AT_ONCE = 100_000
+_CHARACTERS_AT_ONCE = 2**21
 # No gene has this many mutations in one tumour; a table of read counts has larger numbers.
 _MOST_IN_A_GENE = 1000
 _SEQUENCED = "#sequenced_samples:"
@@ -119,10 +128,10 @@ def read_mutations(
     parts, sequenced, empty = [], [], []
     for source in files:
         label = label_of(source)
-        table, listed = _read_once(source) or (read_table(source), [])
-        if (rows := _maf_rows(table, label)) is None:
+        rows, listed = _read_once(source)
+        if rows is None:
             if len(files) == 1:
-                return _from_matrix(table, samples, label)
+                return _from_matrix(read_table(source), samples, label)
             raise InputError(
                 f"{label}: this is no MAF, and only MAF files can be combined. Give one 0/1 table."
             )
@@ -137,7 +146,14 @@ def read_mutations(
     if not any(map(len, parts)):
         raise InputError(f"{label}: it has a header, and no variants.")
     sequenced += _sequenced_without_calls(empty, samples, set(owners.values()), label)
-    return _from_maf(pd.concat(parts, ignore_index=True), sequenced, label)
+
+    def combine() -> MutationCalls:
+        return _from_maf(pd.concat(parts, ignore_index=True), sequenced, label)
+
+    if len(paths := [Path(own) for own in files if is_path(own)]) < len(files):
+        return combine()
+    key = "calls", label, *map(state_of, paths), *sequenced, *owners.items()
+    return remembered(key, combine)
 
 
 def _owners(tables: Sequence[TableSource]) -> dict[str, str]:
@@ -153,6 +169,8 @@ def _sequenced_without_calls(
     names: list[str], samples: pd.Index, listed: set[str], label: str
 ) -> list[str]:
     """A MAF without calls names no sample inside, so the sample sheet or its own name must."""
+    if not names:
+        return []
     stems = {name: name.split(".")[0] for name in names}
     known = listed | set(match_samples(samples, pd.Index(sorted({*stems, *stems.values()}))))
     if unknown := [name for name, stem in stems.items() if not {name, stem} & known]:
@@ -168,7 +186,8 @@ def _maf_rows(table: pd.DataFrame, label: str) -> pd.DataFrame | None:
     columns = {role: find_column(table, names) for role, names in _COLUMNS.items()}
     if columns["gene"] is None or columns["sample"] is None:
         return None
-    rows = pd.DataFrame({role: table[name] if name else "" for role, name in columns.items()})
+    blank = table[columns["gene"]].str.slice(0, 0)
+    rows = pd.DataFrame({role: table[name] if name else blank for role, name in columns.items()})
     if len(nameless := rows[(rows["sample"] == "") & (rows["gene"] != "")]):
         raise InputError(
             f"{label}: a variant in {nameless['gene'].iloc[-1]} names no sample. If the file is "
@@ -180,15 +199,19 @@ def _maf_rows(table: pd.DataFrame, label: str) -> pd.DataFrame | None:
             "told from the rest. Add it, or give a table of 0 and 1 with genes and samples as "
             "its rows and columns."
         )
-    return rows[rows["sample"] != ""]
+    return rows if (is_named := rows["sample"] != "").all() else rows[is_named]
 
 
-def _read_once(source: TableSource) -> tuple[pd.DataFrame, list[str]] | None:
-    """A study tries each of its cohorts on the same calls."""
+def _read_once(source: TableSource) -> tuple[pd.DataFrame | None, list[str]]:
+    """The `_maf_rows`, and the samples listed as sequenced. A study asks for each cohort."""
+
+    def read() -> tuple[pd.DataFrame | None, list[str]]:
+        table, sequenced = _read_maf_columns(source) or (read_table(source), [])
+        return _maf_rows(table, label_of(source)), sequenced
+
     if not is_path(source):
-        return None
-    key = "maf", state_of(existing_file(source))
-    return remembered(key, lambda: _read_maf_columns(source))
+        return read()
+    return remembered(("maf", state_of(existing_file(source))), read)
 
 
 def _read_maf_columns(source: TableSource) -> tuple[pd.DataFrame, list[str]] | None:
@@ -201,70 +224,86 @@ def _read_maf_columns(source: TableSource) -> tuple[pd.DataFrame, list[str]] | N
     sequenced: list[str] = []
     with open_text(source) as file:
         lines = enumerate(file, start=1)
-        for _, line in islice(lines, _HEADER_WITHIN_LINES):
-            if line.startswith(_SEQUENCED):
-                sequenced += line.removeprefix(_SEQUENCED).split()
-            names = line.rstrip("\n").split("\t")
+        for _, header in islice(lines, _HEADER_WITHIN_LINES):
+            if header.startswith(_SEQUENCED):
+                sequenced += header.removeprefix(_SEQUENCED).split()
+            names = header.rstrip("\n").split("\t")
             if {"Hugo_Symbol", "Tumor_Sample_Barcode"} <= set(names):
                 break
         else:
             return None
-        # Files that were joined end to end repeat their header and comments.
-        head = line.strip()
-        rows = ((n, row) for n, row in lines if row[0] != "#" and row.strip() not in ("", head))
-        first = next(rows, None)
-        if first is None:
+        number, text = next(((n, row) for n, row in lines if _is_call(row, header)), (0, ""))
+        if not text:
             return pd.DataFrame(columns=names, dtype=str), sequenced
-        if first[1].count("\t") + 1 != len(names):
+        if text.count("\t") + 1 != len(names):
             return read_table(source), sequenced  # which knows R's row names and trailing tabs
-        header = pd.DataFrame(columns=names)
-        wanted = [name for usual in _COLUMNS.values() if (name := find_column(header, usual))]
-        cells = _cells(chain([first], rows), list(map(names.index, wanted)), len(names), source)
-        batches = iter(lambda: list(islice(cells, _ROWS_AT_ONCE)), [])
-        table = pd.concat([pd.DataFrame(b, columns=wanted) for b in batches], ignore_index=True)
-    return table.apply(lambda column: column.str.strip(' "\n')), sequenced
+        empty = pd.DataFrame(columns=names)
+        found = filter(None, (find_column(empty, usual) for usual in _COLUMNS.values()))
+        columns: dict[str, list[pa.Array]] = {name: [] for name in found}
+        while text := text + file.read(_CHARACTERS_AT_ONCE) + file.readline():
+            rows, number = _calls_in(text.removesuffix("\n") + "\n", number, header, source)
+            for name, cells in columns.items():
+                cells.append(pc.ascii_trim(rows.text(names.index(name)), ' "'))
+            text = ""
+    return text_frame(columns), sequenced
 
 
-def _cells(
-    rows: Iterator[tuple[int, str]], places: list[int], width: int, path: object
-) -> Iterator[tuple[str, ...]]:
-    """A MAF has no quoting, so a row of another width has its cells under the wrong names."""
-    pick, splits = itemgetter(*places), max(places) + 1
-    for number, row in rows:
-        if "Hugo_Symbol" in row:
+def _is_call(line: str, header: str) -> bool:
+    """Files that were joined end to end repeat their header and comments."""
+    return not line.startswith("#") and line.strip() not in ("", header.strip())
+
+
+def _calls_in(text: str, number: int, header: str, path: object) -> tuple[Rows, int]:
+    """The rows of `text`, which starts at line `number`; and the number of the next line.
+
+    A MAF has no quoting, so a row of another width has its cells under the wrong names.
+    """
+    data, width = text.encode(), header.count("\t") + 1
+    codes = np.frombuffer(data, np.uint8)
+    spans = spans_up_to(np.flatnonzero((codes == ord("\t")) | (codes == ord("\n"))))
+    last = np.flatnonzero(codes[spans[:, 1]] == ord("\n"))
+    widths = np.diff(last, prepend=-1)
+    starts, ends = spans[last - widths + 1, 0], spans[last, 1]
+    is_odd = (widths != width) | (codes[starts] == ord("#"))
+    is_odd[ends.searchsorted([found.start() for found in re.finditer(b"Hugo_Symbol", data)])] = True
+    for row in np.flatnonzero(is_odd):
+        if not _is_call(line := data[starts[row] : ends[row]].decode(), header):
+            continue
+        if "Hugo_Symbol" in line:
             raise InputError(
-                f"{path}, line {number}: a second header, with other columns. Do not join such "
-                "files: give each with its own --maf."
+                f"{path}, line {number + row}: a second header, with other columns. Do not join "
+                "such files: give each with its own --maf."
             )
-        if (fields := row.count("\t") + 1) != width:
-            raise InputError(
-                f"{path}, line {number}: the row has {fields} fields, and the header has {width}. "
-                "If the file is cut off, download it again; else correct the row."
-            )
-        yield pick(row.split("\t", splits))
+        raise InputError(
+            f"{path}, line {number + row}: the row has {widths[row]} fields, and the header has "
+            f"{width}. If the file is cut off, download it again; else correct the row."
+        )
+    table = spans.compress(np.repeat(~is_odd, widths), axis=0).reshape(-1, width, 2)
+    return Rows(data, table, ()), number + len(last)
 
 
 def _from_maf(rows: pd.DataFrame, sequenced: list[str], label: str) -> MutationCalls:
-    flags = {text: set(map(key_of, re.split("[;,|]", text))) for text in rows["filter"].unique()}
-    passed = rows["filter"].isin([text for text, own in flags.items() if own <= _PASSED])
-    unfit = rows["filter"].isin([text for text, own in flags.items() if own & _UNFIT_SAMPLE])
+    places, texts = rows["filter"].factorize()
+    flags = [set(map(key_of, re.split("[;,|]", text))) for text in texts]
+    passed = np.array([own <= _PASSED for own in flags])[places]
+    unfit = np.array([bool(own & _UNFIT_SAMPLE) for own in flags])[places]
     if not passed.any():
         raise InputError(
-            f"{label}: no call has passed its FILTER, which holds {examples(flags)}. Write PASS "
+            f"{label}: no call has passed its FILTER, which holds {examples(texts)}. Write PASS "
             "for those that did, or remove the column."
         )
+    profiled = pd.Index(sorted({*rows["sample"][~unfit].unique().tolist(), *sequenced}))
     if not passed.all():
-        failed = rows["filter"][~passed]
+        failed, rows = rows["filter"][~passed], rows[passed]
         note(f"{label}: left out {len(failed):,} calls that failed FILTER ({examples(failed)}).")
-    profiled = pd.Index(sorted({*rows["sample"][~unfit].unique(), *sequenced}))
-    rows = rows[passed].drop(columns="filter")
     somatic = ~rows["origin"].str.lower().isin(_NOT_SOMATIC)
     if not somatic.all():
         note(f"{label}: left out {(~somatic).sum():,} germline, LOH or wild-type calls.")
     named = ~rows["gene"].str.lower().isin(["", ".", "na", "unknown"])
     if (rows["gene"] == "").all():
         raise InputError(f"{label}: no variant names its gene. Fill in the column Hugo_Symbol.")
-    kept = rows[somatic & named & _is_non_silent(rows["effect"], label)].drop_duplicates()
+    non_silent = _is_non_silent(rows["effect"], label)
+    kept = rows.drop(columns="filter")[somatic & named & non_silent].drop_duplicates()
     variants = kept[["sample", "gene", "build", "position", "change"]]
     return MutationCalls(
         variants=variants,
@@ -273,11 +312,14 @@ def _from_maf(rows: pd.DataFrame, sequenced: list[str], label: str) -> MutationC
     )
 
 
-def _is_non_silent(effects: pd.Series, label: str) -> pd.Series:
-    terms = {effect: re.sub(r"[\W_]", "", effect.lower()) for effect in effects.unique()}
-    non_silent = [effect for effect, term in terms.items() if re.search(_NON_SILENT, term)]
-    silent = [effect for effect, term in terms.items() if re.search(_SILENT, term)]
-    if len(strange := effects[~effects.isin(non_silent + silent)]):
+def _is_non_silent(effects: pd.Series, label: str) -> Flags:
+    places, classes = effects.factorize()
+    terms = [re.sub(r"[\W_]", "", effect.lower()) for effect in classes]
+    non_silent, silent = (
+        np.array([re.search(pattern, term) is not None for term in terms])[places]
+        for pattern in (_NON_SILENT, _SILENT)
+    )
+    if len(strange := effects[~(non_silent | silent)]):
         problem = (
             f"{label}: {len(strange):,} of {len(effects):,} variants are of no known class, such "
             f"as {strange.mode()[0]!r}."
@@ -285,7 +327,7 @@ def _is_non_silent(effects: pd.Series, label: str) -> pd.Series:
         if len(strange) > _MOST_UNCLASSIFIED * len(effects):
             raise InputError(f"{problem} Use MAF classes, such as Missense_Mutation and Silent.")
         note(f"{problem} They count as silent.")
-    return effects.isin(non_silent)
+    return np.asarray(non_silent)
 
 
 def _from_matrix(table: pd.DataFrame, samples: pd.Index, label: str) -> MutationCalls:

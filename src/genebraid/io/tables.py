@@ -58,10 +58,14 @@ def read_table(
             names = unique_names(layout.columns)
             kept = _positions(names, wanted)
             blocks = [[rows.text(i) for i in kept] for rows in blocks_of_rows(lines, layout)]
-        chunks = {names[i]: [block[n] for block in blocks] for n, i in enumerate(kept)}
-        arrays = {name: pa.chunked_array(own, pa.string()) for name, own in chunks.items()}
-        table = pa.table(arrays).to_pandas().astype(str)
+        table = text_frame({names[i]: [own[n] for own in blocks] for n, i in enumerate(kept)})
     return table if header else table.set_axis(range(table.shape[1]), axis=1)
+
+
+def text_frame(chunks: dict[str, list[pa.Array]]) -> pd.DataFrame:
+    arrays = {name: pa.chunked_array(own, pa.string()) for name, own in chunks.items()}
+    table: pd.DataFrame = pa.table(arrays).to_pandas(use_threads=False).astype(str)
+    return table
 
 
 def read_parquet(path: FilePath) -> pd.DataFrame:
@@ -111,6 +115,8 @@ def as_text(column: pd.Series | pd.Index) -> list[str]:
 
 
 def _cell_text(cell: object) -> str:
+    if isinstance(cell, str):
+        return str.strip(cell)
     text = cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else str(cell)
     return text.removesuffix(".0" if isinstance(cell, float) else "").strip()
 
@@ -134,9 +140,8 @@ def typed(column: pd.Series) -> pd.Series:
     numbers = list(takewhile(lambda x: x is not None, map(style.parse, cells))) if style else []
     gaps = [cell.lower() in MISSING for cell in cells]
     if len(numbers) == len(cells) and (all(gaps) or pd.notna(numbers).any()):
-        values: pd.Series = pd.Series(numbers, dtype=float)
-    else:
-        values = pd.Series(one_spelling(cells), dtype=str).mask(np.array(gaps, bool))
+        return pd.Series(np.array(numbers, float)[codes], column.index, name=column.name)
+    values = pd.Series(one_spelling(cells), dtype=str).mask(np.array(gaps, bool))
     return pd.Series(values.array.take(codes), column.index, name=column.name)
 
 
@@ -202,6 +207,14 @@ class Rows:
         return numbers.reshape(-1, len(columns)), np.column_stack(divmod(faults, len(columns)))
 
 
+def spans_up_to(ends: Integers) -> Integers:
+    """The start and end of each cell, from the places of the separators that end them."""
+    spans = np.empty((len(ends), 2), np.int32)
+    spans[0, 0], spans[:, 1] = 0, ends
+    np.add(ends[:-1], 1, out=spans[1:, 0], casting="unsafe")
+    return spans
+
+
 def _with_gaps(data: bytes, spans: Integers, valid: pa.Buffer | None = None) -> pa.Array:
     """Each cell, then the bytes up to the next: Arrow reads them in place, however wide a row."""
     offsets = pa.py_buffer(np.ascontiguousarray(spans, np.int32) if spans.size else bytes(4))
@@ -238,9 +251,7 @@ def _plain_rows(block: bytes, lines: Lines, layout: Layout) -> Rows | None:
     count = int(np.count_nonzero(is_newline))
     if len(quotes) % 2 or len(ends) % count or len(ends) < count * width:
         return None
-    spans = np.empty((len(ends), 2), np.int32)
-    spans[0, 0], spans[:, 1] = 0, ends
-    np.add(spans[:-1, 1], 1, out=spans[1:, 0])
+    spans = spans_up_to(ends)
     quoted, inside = ends.searchsorted(quotes[::2]), quotes.reshape(-1, 2) + np.array([1, 0])
     if (spans[quoted] + [1, -1] != inside).any():
         return None

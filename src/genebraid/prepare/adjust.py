@@ -90,6 +90,8 @@ def terms_with_values(
     read: Cohort, terms: Sequence[str], is_known_elsewhere: Callable[[str], bool]
 ) -> list[str]:
     """A cohort may lack a column that another has, as when it is a single batch."""
+    if not terms:
+        return []
     known, kept = sample_columns(read), []
     for term in terms:
         if has_values(known, term):

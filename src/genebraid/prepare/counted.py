@@ -1,6 +1,7 @@
 """A patient who is in two cohorts counts once, in the first by name."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -13,6 +14,8 @@ from genebraid.prepare.one_per_patient import patients_of
 from genebraid.prepare.samples import patient_of
 from genebraid.prepare.tissues import is_normal_tissue
 from genebraid.prepare.twins import Fingerprint
+
+_Rows = list[tuple[object, ...]]
 
 SEEN_BEFORE = "patient of an earlier cohort"
 
@@ -44,16 +47,18 @@ class Identities:
     def of(cls, cohort: Cohort) -> Self:
         table = pd.DataFrame(index=cohort.samples) if cohort.clinical is None else cohort.clinical
         people = pd.DataFrame({"patient": patients_of(table), "normal": is_normal_tissue(table)})
+        columns = people.index, people["patient"], people["normal"]
         universal = [
             (sample, found[0], normal)
-            for sample, patient, normal in people.itertuples(name=None)
+            for sample, patient, normal in zip(*(own.tolist() for own in columns), strict=True)
             for name in {patient_of(sample), patient}
             if (found := _UNIVERSAL.match(str(name)))
         ]
         return cls(cohort.name, people, universal, Fingerprint.of(cohort))
 
     def among(self, samples: pd.Index) -> Self:
-        universal = [row for row in self.universal if row[0] in samples]
+        chosen = set(samples.tolist())
+        universal = [row for row in self.universal if row[0] in chosen]
         return replace(self, people=self.people.loc[samples], universal=universal)
 
     def repeats(self, earlier: Iterable["Identities"], *, of_any_tissue: bool = False) -> pd.Series:
@@ -96,25 +101,53 @@ def without_repeats(cohort: Cohort, own: Identities, earlier: Iterable[Identitie
     )
 
 
+@dataclass(frozen=True, eq=False)
+class _Used:
+    """A cohort's counted samples, and their data by column, with None for a gap."""
+
+    identities: Identities
+    samples: list[str]
+    patients: list[str]
+    data: dict[str, list[object]]
+
+    @classmethod
+    def of(cls, identities: Identities, data: pd.DataFrame) -> Self:
+        own = identities.among(data.index)
+        cells = data.to_numpy(object, copy=True)
+        cells[data.isna().to_numpy(bool)] = None
+        columns = dict(zip(data.columns, cells.T.tolist(), strict=True))
+        return cls(own, data.index.tolist(), own.people["patient"].tolist(), columns)
+
+
 @dataclass
 class Counted:
     """The patients that a test has used so far. One that lacks data may count in a later cohort."""
 
-    _used: list[tuple[Identities, pd.DataFrame]] = field(default_factory=list)
+    _used: list[_Used] = field(default_factory=list)
+    # The first cohort waits for a second, without which no one need be identified.
+    _first: tuple[Cohort, pd.DataFrame] | None = None
     _last: tuple[Cohort, Identities] | None = None
 
     def repeats(self, cohort: Cohort) -> pd.Index:
-        if not self._used:
+        if not (earlier := [used.identities for used in self._earlier()]):
             return cohort.samples[:0]
-        earlier = (identities for identities, _ in self._used)
         return self._identities(cohort).repeats(earlier, of_any_tissue=True).index
 
     def add(self, cohort: Cohort, data: pd.DataFrame) -> None:
         """Count the samples of `data`, which is what the test uses of them beside expression."""
-        own = self._identities(cohort).among(data.index)
-        for other, theirs in self._used:
-            _refuse_shared_data(other, theirs, own, data)
-        self._used.append((own, data))
+        if not self._earlier():
+            self._first = cohort, data
+            return
+        own = _Used.of(self._identities(cohort), data)
+        for other in self._used:
+            _refuse_shared_data(other, own)
+        self._used.append(own)
+
+    def _earlier(self) -> list[_Used]:
+        if self._first is not None:
+            (cohort, data), self._first = self._first, None
+            self._used.append(_Used.of(self._identities(cohort), data))
+        return self._used
 
     def _identities(self, cohort: Cohort) -> Identities:
         if self._last is None or self._last[0] is not cohort:
@@ -122,39 +155,43 @@ class Counted:
         return self._last[1]
 
 
-def _refuse_shared_data(
-    one: Identities, ours: pd.DataFrame, other: Identities, theirs: pd.DataFrame
-) -> None:
+def _refuse_shared_data(one: _Used, other: _Used) -> None:
     """Samples with the same clinical data in two cohorts cannot count in both.
 
     Which cohort should keep them is not known: a table of one may have matched the other's "S1".
     """
-    columns = ours.columns.intersection(theirs.columns)
-    a, b = (table[columns].astype(object) for table in (ours, theirs))
-    by_patient = (t.set_axis(own.people["patient"]) for t, own in ((a, one), (b, other)))
-    if shared := _equal_rows(a, b) or _equal_rows(*by_patient):
+    if not (columns := [name for name in one.data if name in other.data]):
+        return
+    ours, theirs = (
+        list(zip(*map(own.data.__getitem__, columns), strict=True)) for own in (one, other)
+    )
+    by_sample = _equal_rows(one.samples, ours, other.samples, theirs)
+    if shared := by_sample or _equal_rows(one.patients, ours, other.patients, theirs):
         what = f"samples of the same names and the same clinical data, such as {shared[0]}"
-    elif {"time", "event"} <= set(columns) and (shared := _renamed_rows(a, b)):
+    elif {"time", "event"} <= set(columns) and (shared := _renamed_rows(one.samples, ours, theirs)):
         what = f"samples with the same outcomes under other names, such as {shared[0]}"
     else:
         return
     raise InputError(
-        f"{one.cohort} and {other.cohort} have {len(shared):,} {what}. If they are the same "
-        "patients, give only one of these cohorts. If not, give each cohort its own table, named "
-        "after it as NAME.clinical.tsv."
+        f"{one.identities.cohort} and {other.identities.cohort} have {len(shared):,} {what}. If "
+        "they are the same patients, give only one of these cohorts. If not, give each cohort its "
+        "own table, named after it as NAME.clinical.tsv."
     )
 
 
-def _equal_rows(one: pd.DataFrame, other: pd.DataFrame) -> list[str]:
-    one, other = (table[~table.index.duplicated()] for table in (one, other))
-    names = one.index.intersection(other.index)
+def _equal_rows(names: list[str], rows: _Rows, other_names: list[str], others: _Rows) -> list[str]:
+    """Of a name's several rows, the first counts."""
+    ours = dict(zip(reversed(names), reversed(rows), strict=True))
+    theirs = dict(zip(reversed(other_names), reversed(others), strict=True))
+    shared = [name for name in dict.fromkeys(names) if name in theirs]
     # Two studies may well both have controls S1 to S10 and cases S11 to S20.
-    is_telling = one.shape[1] and len(one.loc[names].drop_duplicates()) >= _FEWEST_TELLING_ROWS
-    return names.tolist() if is_telling and one.loc[names].equals(other.loc[names]) else []
+    is_telling = len({ours[name] for name in shared}) >= _FEWEST_TELLING_ROWS
+    return shared if is_telling and all(ours[name] == theirs[name] for name in shared) else []
 
 
-def _renamed_rows(one: pd.DataFrame, other: pd.DataFrame) -> list[str]:
-    ours, theirs = (table.drop_duplicates(keep=False) for table in (one, other))
-    names = ours.index[pd.MultiIndex.from_frame(ours).isin(pd.MultiIndex.from_frame(theirs))]
-    needed = max(_FEWEST_RENAMED, _SHARE_BEYOND_CHANCE * min(len(one), len(other)))
-    return names.tolist() if len(names) >= needed else []
+def _renamed_rows(names: list[str], rows: _Rows, others: _Rows) -> list[str]:
+    ours, theirs = Counter(rows), Counter(others)
+    pairs = zip(names, rows, strict=True)
+    found = [name for name, row in pairs if theirs.get(row) == 1 == ours[row]]
+    needed = max(_FEWEST_RENAMED, _SHARE_BEYOND_CHANCE * min(len(rows), len(others)))
+    return found if len(found) >= needed else []

@@ -1,7 +1,7 @@
 """Clinical columns as the design matrix of a regression."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 
 import numpy as np
@@ -26,24 +26,27 @@ def clinical_columns(
 
     Text comes `as_labels`, and so do the numbers of a `categorical` column.
     """
-    columns = {}
-    for name in names:
-        if (found := name if name in clinical else find_column(clinical, [name])) is None:
-            known = [str(column) for column in clinical.columns]
-            close = get_close_matches(name, known, n=5, cutoff=0.5) or known[:15]
-            raise InputError(
-                f"{cohort}: its clinical table has no column {name!r}. "
-                f"Some that it has: {', '.join(close)}."
-            )
-        column = clinical[found]
-        column = column.mask(column.isin(["", np.inf, -np.inf]))
-        if not pd.api.types.is_numeric_dtype(column) or key_of(name) in map(key_of, categorical):
-            column = as_labels(column)
-            # "+" and "-" are answers, though they have no words.
-            unknown = [own for own in column.unique() if key_of(own) and is_unknown(own)]
-            column = column[~column.isin(unknown)]
-        columns[found] = column
-    return pd.DataFrame(columns, index=clinical.index)
+    labelled = set(map(key_of, categorical))
+    columns = (known_values(clinical, name, cohort, key_of(name) in labelled) for name in names)
+    return pd.DataFrame({column.name: column for column in columns}, index=clinical.index)
+
+
+def known_values(
+    clinical: pd.DataFrame, name: str, cohort: str, is_categorical: bool = False
+) -> pd.Series:
+    """One of `clinical_columns`, without its missing values."""
+    if (found := name if name in clinical else find_column(clinical, [name])) is None:
+        known = [str(column) for column in clinical.columns]
+        close = get_close_matches(name, known, n=5, cutoff=0.5) or known[:15]
+        raise InputError(
+            f"{cohort}: its clinical table has no column {name!r}. "
+            f"Some that it has: {', '.join(close)}."
+        )
+    column = clinical[found]
+    if is_categorical or not pd.api.types.is_numeric_dtype(column):
+        return _labelled(column, _is_answer)
+    is_known = np.isfinite(column.to_numpy(float, na_value=np.nan))
+    return column if is_known.all() else column[is_known]
 
 
 def as_labels(column: pd.Series) -> pd.Series:
@@ -51,11 +54,24 @@ def as_labels(column: pd.Series) -> pd.Series:
 
     Beside a heterozygote such as Aa, case is the meaning, and is kept.
     """
-    text = column.dropna().map(lambda value: " ".join(str(value).split()).removesuffix(".0"))
-    text = text.astype(str)
-    if text.empty or any(map(_HETEROZYGOTE.fullmatch, text.unique())):
-        return text
-    return text.groupby(text.str.casefold()).transform("min")
+    return _labelled(column, lambda value, label: True)
+
+
+def _labelled(column: pd.Series, is_kept: Callable[[object, str], bool]) -> pd.Series:
+    codes, distinct = column.factorize()
+    values = distinct.tolist()
+    labels = [" ".join(str(value).split()).removesuffix(".0") for value in values]
+    if not any(map(_HETEROZYGOTE.fullmatch, labels)):
+        first = {label.casefold(): label for label in sorted(labels, reverse=True)}
+        labels = [first[label.casefold()] for label in labels]
+    kept = np.array([*map(is_kept, values, labels), False])[codes]  # a gap's code is -1
+    text = pd.Index(labels, dtype=str).take(codes[kept])
+    return pd.Series(text, column.index if kept.all() else column.index[kept], name=column.name)
+
+
+def _is_answer(value: object, label: str) -> bool:
+    """Signs such as + and - are answers, though they have no words."""
+    return value not in ("", np.inf, -np.inf) and not (is_unknown(label) and key_of(label))
 
 
 def stray_word(labels: pd.Index) -> str | None:

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 
 from genebraid.core.errors import InputError
@@ -32,13 +33,16 @@ def reasons_to_leave_out(
     if repeats not in ("primary", "drop"):
         raise InputError(f"--repeats must be primary or drop, not {repeats!r}.")
     table = pd.DataFrame(index=samples) if clinical is None else clinical.reindex(samples)
-    rank = tissues_of(table)
+    rank = tissues_of(table).to_numpy()
     normal = (rank == Tissue.NORMAL) & (not keep_normal and bool((rank != Tissue.NORMAL).any()))
-    best_first = rank[~normal].sort_index().sort_values(kind="stable").index
-    patients = patients_of(table).loc[best_first]
-    repeated = patients.duplicated(keep="first" if repeats == "primary" else False)
-    reasons = pd.Series("", index=samples, dtype=str).mask(normal, NORMAL_TISSUE)
-    return reasons.mask(samples.isin(best_first[repeated]), REPEATED)
+    by_name = samples.argsort()
+    best_first = by_name[np.argsort(rank[by_name], kind="stable")]
+    best_first = best_first[~normal[best_first]]
+    patients = patients_of(table).iloc[best_first]
+    repeated = patients.duplicated(keep="first" if repeats == "primary" else False).to_numpy()
+    reasons = np.where(normal, NORMAL_TISSUE, "").astype(object)
+    reasons[best_first[repeated]] = REPEATED
+    return pd.Series(reasons, index=samples, dtype=str)
 
 
 def patient_column(table: pd.DataFrame) -> str | None:
@@ -47,8 +51,9 @@ def patient_column(table: pd.DataFrame) -> str | None:
 
 def patients_of(table: pd.DataFrame) -> pd.Series:
     """Each sample's patient, from the table or else from the sample's name."""
-    by_name = table.index.to_series().map(patient_of)
-    if (column := patient_column(table)) is None:
-        return by_name
-    stated = clinical_columns(table, [column], "", [column])[column].astype(object)
-    return stated.map(patient_of, na_action="ignore").where(stated.notna(), by_name)
+    names = table.index.tolist()
+    if (column := patient_column(table)) is not None:
+        stated = clinical_columns(table, [column], "", [column])[column].tolist()
+        pairs = zip(stated, names, strict=True)
+        names = [own if isinstance(own, str) else name for own, name in pairs]
+    return pd.Series(list(map(patient_of, names)), table.index)

@@ -24,6 +24,9 @@ _BARCODE = re.compile(
     r"(TCGA[-._]\w\w[-._][A-Z0-9]{4}|TARGET[-._]\d\d[-._][A-Z0-9]{6})"
     r"(?:[-._](\d\d)([A-Z]?(?:[-._][-.\w]*)?))?"
 )
+_ACCESSION = re.compile(r"(?:GSM|[SED]RR)\d+")
+_MARK, _PREFIX_OF_R = re.compile(r"[\W_]"), re.compile(r"^x(?=[\d.])")
+_NAMES_KEPT = 2**15
 _NORMAL_TYPES, _PRIMARY_TYPES = range(10, 30), (1, 3, 9)
 
 
@@ -33,11 +36,13 @@ class _Barcode(NamedTuple):
     rest: str
 
 
-@lru_cache(2**15)
+@lru_cache(_NAMES_KEPT)
 def _barcode(sample: str) -> _Barcode | None:
     if (found := _BARCODE.fullmatch(str(sample).upper())) is None:
         return None
-    patient, rest = (re.sub(r"[._]", "-", part or "") for part in (found[1], found[3]))
+    patient, rest = (
+        (part or "").replace(".", "-").replace("_", "-") for part in (found[1], found[3])
+    )
     return _Barcode(patient, int(found[2]) if found[2] else None, rest)
 
 
@@ -72,7 +77,7 @@ def match_samples(samples: pd.Index, known: pd.Index) -> pd.Series:
     """
     names, entries = list(dict.fromkeys(samples.tolist())), set(known.tolist())
     found = {name: name for name in names if name in entries}
-    if len(found) < len(names):
+    if len(found) < len(names) and entries:
         rest = [name for name in names if name not in found]
         free = entries - set(found)
         found |= _by_barcode(rest, entries) | _by_key(rest, free, _accession_of)
@@ -82,29 +87,30 @@ def match_samples(samples: pd.Index, known: pd.Index) -> pd.Series:
     return pd.Series([found[name] for name in matched], index, dtype=known.dtype)
 
 
+@lru_cache(_NAMES_KEPT)
 def spelling_of(name: str) -> str:
     """What is left of a name after R's make.names, a change of case, or being read as a number."""
-    name = re.sub(r"[\W_]", ".", str(name).lower())
-    name = re.sub(r"^x(?=[\d.])", "", name)
+    name = _PREFIX_OF_R.sub("", _MARK.sub(".", str(name).lower()))
     return name.lstrip("0") if name.isdecimal() else name
 
 
 def _accession_of(name: str) -> str:
     """GSM123 for GSM123_liver_1 and GSM123.CEL."""
-    return re.sub(r"^((?:GSM|[SED]RR)\d+)\D.*", r"\1", str(name))
+    found = _ACCESSION.match(name := str(name))
+    return found[0] if found else name
 
 
 def _by_key(names: list[str], entries: set[str], key_of: Callable[[str], str]) -> dict[str, str]:
-    own = {name: key_of(name) for name in names}
-    spelled = {entry: key_of(entry) for entry in entries}
-    ours, theirs = Counter(own.values()), Counter(spelled.values())
-    by_spelling = {spelling: entry for entry, spelling in spelled.items()}
-    return {name: by_spelling[key] for name, key in own.items() if ours[key] == theirs[key] == 1}
+    own, spelled = list(map(key_of, names)), list(map(key_of, entries))
+    ours, theirs = Counter(own), Counter(spelled)
+    by_key = dict(zip(spelled, entries, strict=True))
+    pairs = zip(names, own, strict=True)
+    return {name: by_key[key] for name, key in pairs if theirs.get(key) == 1 == ours[key]}
 
 
 def _by_barcode(names: list[str], entries: set[str]) -> dict[str, str]:
     by_patient = defaultdict(list)
-    for entry in sorted(entries):
+    for entry in sorted(entries) if any(map(_barcode, names)) else ():
         if barcode := _barcode(entry):
             by_patient[barcode.patient].append((entry, barcode))
     found = {}

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable
 from enum import IntEnum
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
+from genebraid.core.arrays import Integers
 from genebraid.prepare.column_names import find_column, key_of
 from genebraid.prepare.events import is_unknown
 from genebraid.prepare.outcome_names import words_of
@@ -33,6 +35,9 @@ class Tissue(IntEnum):
 
 
 _TUMOURS = [Tissue.PRIMARY, Tissue.TUMOUR, Tissue.LATER]
+_MOST_SPECIFIC = np.array(
+    [Tissue.NORMAL, Tissue.LATER, Tissue.PRIMARY, Tissue.TUMOUR, Tissue.UNKNOWN]
+)
 
 # Column names, without case and punctuation: those about tissue, those that often are or may be,
 # and those whose "normal" and "cancer" are about something else.
@@ -95,15 +100,18 @@ _MOST_LEVELS = 20
 
 def tissues_of(table: pd.DataFrame) -> pd.Series:
     """Each sample's `Tissue`. The table is indexed by sample, and may have no columns."""
-    named = [name for name in table.columns if _OFTEN_TISSUE.fullmatch(key_of(name))]
-    tissues = _combined(table.index, (_in_column(table[name], table) for name in named))
-    if not _is_mixed(tissues):
-        others = (_in_column(table[name], table) for name in table if name not in named)
-        tissues = _combined(table.index, [tissues, *filter(_is_mixed, others)])
-    if not (tissues == Tissue.NORMAL).any():
-        tissues = _combined(table.index, [tissues, _in_names(table.index)])
-    barcodes = _in_barcodes(table.index)
-    return barcodes.where(barcodes != Tissue.UNKNOWN, tissues)
+    names, columns = table.index.tolist(), table.columns.tolist()
+    barcodes = np.array(list(map(_in_barcode, names)), int)
+    if (has_none := barcodes == Tissue.UNKNOWN).any():
+        named = [name for name in columns if _OFTEN_TISSUE.fullmatch(key_of(name))]
+        tissues = _combined([np.full(len(names), Tissue.UNKNOWN), *_in_columns(table, named)])
+        if not _is_mixed(tissues):
+            others = _in_columns(table, [name for name in columns if name not in named])
+            tissues = _combined([tissues, *filter(_is_mixed, others)])
+        if Tissue.NORMAL not in tissues:
+            tissues = _combined([tissues, _in_names(list(map(str, names)))])
+        barcodes[has_none] = tissues[has_none]
+    return pd.Series(barcodes, table.index)
 
 
 def is_normal_tissue(table: pd.DataFrame) -> pd.Series:
@@ -126,7 +134,7 @@ def of_other_tissue(
     if choice != "auto":
         return normal if choice == "tumour" else ~normal
     both = columns_tell_tissue(table, named) or any(
-        _is_mixed(_in_column(table[column], table)) for column in _found(table, removed)
+        map(_is_mixed, _in_columns(table, _found(table, removed)))
     )
     return normal & (_is_mixed(tissues) and not both)
 
@@ -159,7 +167,7 @@ def with_implied(samples: pd.Index, table: pd.DataFrame | None) -> pd.DataFrame:
     return table if find_column(table, PATIENT_COLUMNS) else table.assign(patient=patients)
 
 
-def _is_mixed(tissues: pd.Series) -> bool:
+def _is_mixed(tissues: pd.Series | Integers) -> bool:
     present = set(tissues.tolist())
     return Tissue.NORMAL in present and not present.isdisjoint(_TUMOURS)
 
@@ -172,31 +180,30 @@ def _tells(table: pd.DataFrame, name: str, normal: pd.Series) -> bool:
     return bool(has_levels and apart.mean() >= 0.5) or _is_mixed(_in_column(column, table))
 
 
-def _combined(samples: pd.Index, opinions: Iterable[pd.Series]) -> pd.Series:
+def _combined(opinions: list[Integers]) -> Integers:
     """The most specific: a sample from a "cancer" patient may yet be "adjacent" tissue."""
-    said = [own.to_numpy() for own in opinions]
-    order = Tissue.NORMAL, Tissue.LATER, Tissue.PRIMARY, Tissue.TUMOUR
-    given = [np.any([own == tissue for own in said], axis=0) for tissue in order]
-    return pd.Series(np.select(given, order, np.full(len(samples), Tissue.UNKNOWN)), samples)
+    combined: Integers = _MOST_SPECIFIC[np.argsort(_MOST_SPECIFIC)[opinions].min(axis=0)]
+    return combined
 
 
-def _in_barcodes(samples: pd.Index) -> pd.Series:
-    def tissue(name: str) -> Tissue:
-        if sample_type(name) is None:
-            return Tissue.UNKNOWN
-        if is_normal(name):
-            return Tissue.NORMAL
-        return Tissue.PRIMARY if is_primary(name) else Tissue.LATER
-
-    return pd.Series([tissue(name) for name in samples.tolist()], samples, dtype=int)
+def _in_barcode(name: str) -> Tissue:
+    if sample_type(name) is None:
+        return Tissue.UNKNOWN
+    if is_primary(name):
+        return Tissue.PRIMARY
+    return Tissue.NORMAL if is_normal(name) else Tissue.LATER
 
 
-def _in_column(column: pd.Series, table: pd.DataFrame) -> pd.Series:
+def _in_columns(table: pd.DataFrame, names: Iterable[str]) -> list[Integers]:
+    return [_in_column(table[name], table) for name in names]
+
+
+def _in_column(column: pd.Series, table: pd.DataFrame) -> Integers:
     key = key_of(column.name)
     is_tissue, may_be = bool(_ABOUT_TISSUE.fullmatch(key)), bool(_MAY_BE_TISSUE.fullmatch(key))
     flag, is_numeric = _FLAG.fullmatch(key), pd.api.types.is_float_dtype(column)
     if _NOT_TISSUE.search(key) or (is_numeric and not (is_tissue or flag)):
-        return pd.Series(Tissue.UNKNOWN, column.index)
+        return np.full(len(column), Tissue.UNKNOWN)
     places, levels = pd.factorize(column)
     words = [words_of(str(level).removesuffix(".0")) for level in levels.tolist()]
     texts = set(words)
@@ -214,13 +221,15 @@ def _in_column(column: pd.Series, table: pd.DataFrame) -> pd.Series:
         # Beside other single letters, T and N are only two more of them.
         rest = [t for t in texts if coded[t] == Tissue.UNKNOWN and not is_unknown(t)]
         is_coded = not rest or (may_be and all(len(t) > 1 and not t.isdecimal() for t in rest))
-        if is_coded and _is_mixed(pd.Series(coded, dtype=int)):
+        if is_coded and _is_mixed(np.array(list(coded.values()))):
             said = coded
         if is_tissue and Tissue.NORMAL in said.values():
             said = {t: Tissue.TUMOUR if own == Tissue.UNKNOWN else own for t, own in said.items()}
     # A gap's place is -1.
-    tissues = np.array([*(said.get(text, Tissue.UNKNOWN) for text in words), Tissue.UNKNOWN])
-    return pd.Series(tissues[places], column.index)
+    tissues: Integers = np.array(
+        [*(said.get(text, Tissue.UNKNOWN) for text in words), Tissue.UNKNOWN]
+    )
+    return tissues[places]
 
 
 def _in_words(texts: set[str], may_be_tissue: bool) -> dict[str, Tissue]:
@@ -248,19 +257,22 @@ def _differs_within_patients(column: pd.Series, table: pd.DataFrame) -> bool:
     return patients is not None and bool((column.groupby(table[patients]).nunique() > 1).any())
 
 
-def _in_names(samples: pd.Index) -> pd.Series:
+def _in_names(names: list[str]) -> Integers:
     """Words, as in Normal_3; letters, as in P3_N, if nearly all have one or a partner without."""
-    names = samples.astype(str).tolist()
-    words = [re.sub(r"\d+", " ", words_of(name)).strip() for name in names]
+    words, coded = zip(*map(_words_and_code, names), strict=True)
     said = _in_words(set(words), may_be_tissue=False)
-    tissues = pd.Series([said[text] for text in words], samples, dtype=int)
-    last = ("".join(_CODE_IN_NAME.findall(name)[-1:]).lower() for name in names)
-    coded = [_CODES.get(code, Tissue.UNKNOWN) for code in last]
-    both = tissues.where(tissues != Tissue.UNKNOWN, coded)
-    partners = {_without_code(name) for name in samples[both == Tissue.NORMAL]}
+    tissues = np.array([said[text] for text in words], int)
+    both = np.where(tissues != Tissue.UNKNOWN, tissues, coded)
+    partners = {_without_code(names[place]) for place in np.flatnonzero(both == Tissue.NORMAL)}
     if 2 * len(partners.intersection(names)) > len(partners):  # C3L-00004 beside C3L-00004.N
-        return both.replace(Tissue.UNKNOWN, Tissue.TUMOUR)
+        return np.where(both == Tissue.UNKNOWN, Tissue.TUMOUR, both)
     return both if _is_mixed(both) and (both != Tissue.UNKNOWN).mean() >= _NEARLY_ALL else tissues
+
+
+@lru_cache(2**15)
+def _words_and_code(name: str) -> tuple[str, int]:
+    last = "".join(_CODE_IN_NAME.findall(name)[-1:]).lower()
+    return re.sub(r"\d+", " ", words_of(name)).strip(), int(_CODES.get(last, Tissue.UNKNOWN))
 
 
 def _without_code(name: str) -> str:

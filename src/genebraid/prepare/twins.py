@@ -38,7 +38,7 @@ class Fingerprint:
     @classmethod
     def of(cls, cohort: Cohort) -> Self:
         # By a hash of the name, every cohort draws the same genes without seeing the others.
-        hashes = np.array([zlib.crc32(gene.encode()) for gene in cohort.genes.tolist()])
+        hashes = np.fromiter(map(zlib.crc32, map(str.encode, cohort.genes.tolist())), np.int64)
         rows = np.unique(hashes, return_index=True)[1][:_GENES_DRAWN]
         values = _centred_logs(cohort.values[rows], cohort.scale in ("counts", "linear"))
         spread = values.std(axis=1)
@@ -59,12 +59,14 @@ class Fingerprint:
             return {}
         with serial_blas():
             nearest, r = _mutually_nearest(ours, theirs, is_within=other is self)
-        pairs = list(zip(self.samples.tolist(), other.samples[nearest].tolist(), r, strict=True))
+        close = np.flatnonzero(r >= _NAMESAKES_AGREE)
+        names = self.samples.take(close).tolist(), other.samples.take(nearest[close]).tolist()
+        pairs = list(zip(*names, r[close], strict=True))
         cohorts_overlap = other is not self and np.count_nonzero(r >= _TELLING) >= _FEWEST_TELLING
         least = _LIKELY if cohorts_overlap else _CERTAIN
         twins = {sample: twin for sample, twin, own in pairs if own >= least}
         # Platforms agree less well, but S1 is nearest to S1 only if the names mean the same.
-        alike = [a for a, b, own in pairs if own >= _NAMESAKES_AGREE and _is_namesake(a, b)]
+        alike = [a for a, b, _ in pairs if _is_namesake(a, b)]
         if len(alike) >= _FEWEST_SAMPLES:
             namesakes = match_samples(self.samples, other.samples)
             if 2 * len(alike) >= len(namesakes):

@@ -57,7 +57,9 @@ def df_factor(columns: Floats, leverage: Floats, tested: int) -> Floats:
     are centred, of unit length; `leverage` (samples x tests) is that of `tested` centred columns.
     """
     n, k = len(columns), tested
-    kurtosis = (n - 1) * (n * (n + 1) * (columns**4).sum(axis=0) - 3 * (n - 1)) / (n - 2) / (n - 3)
+    squares = np.square(columns)
+    fourth = np.einsum("sc,sc->c", squares, squares)
+    kurtosis = (n - 1) * (n * (n + 1) * fourth - 3 * (n - 1)) / (n - 2) / (n - 3)
     usual = k**2 / n + 2 * k * (n - k - 1) / (n * (n + 1))
     uneven = ((leverage**2).sum(axis=0) - usual) * (n + 1) / (2 * k * (n - 1 - k))
     variance_ratio = 1 + np.outer(kurtosis, uneven)

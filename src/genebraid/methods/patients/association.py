@@ -1,13 +1,16 @@
 """Tests of module scores against other variables, with covariates held constant."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from genebraid.core.arrays import Flags, Floats, Integers
+from genebraid.core.arrays import Array, Flags, Floats, Integers
+from genebraid.methods.patients.scores import positions
 from genebraid.stats.shuffles import basis_of, df_factor, log_smallest_p, rank_sum_p, residuals
+
+_Residuals = tuple[Floats, Floats]
 
 # From so many samples on, ranks follow the t and F distributions, unless a few samples decide.
 MANY_SAMPLES = 50
@@ -27,52 +30,76 @@ def spearman(
     What is constant, given the covariates, has NaN. p is two-sided, and never below that of a
     perfect order. It is from the t distribution, or for few samples exact or matched to shuffles.
     """
-    return correlations(mevs, variables, covariates, ranked=True)
+    tests = correlations(mevs, variables, covariates, ranked=True)
+    pairs = {
+        "module": np.repeat(mevs.columns, variables.shape[1]),
+        "variable": np.tile(variables.columns, mevs.shape[1]),
+    }
+    return pd.DataFrame({name: np.ravel(column) for name, column in (pairs | tests).items()})
 
 
 def correlations(
     mevs: pd.DataFrame, variables: pd.DataFrame, covariates: pd.DataFrame | None, *, ranked: bool
-) -> pd.DataFrame:
-    """`spearman`, or else the same of Pearson's correlation with the plain t test."""
+) -> dict[str, Array]:
+    """The numbers of `spearman` as modules x variables; or Pearson's, with the plain t test."""
     rho, log_p, samples, df = np.full((4, mevs.shape[1], variables.shape[1]), np.nan)
-    for has_score, modules in _missing_patterns(mevs):
-        for has_value, columns in _missing_patterns(variables):
+    scores, values = mevs.to_numpy(float), variables.to_numpy(float)
+    for has_score, modules in _missing_patterns(scores):
+        for has_value, columns in _missing_patterns(values):
             rows, pairs = has_score & has_value, np.ix_(modules, columns)
             held = _held_constant(covariates, rows)
             free = int(rows.sum() - held.shape[1] - 1)
             samples[pairs], df[pairs] = rows.sum(), free
             if free > 0:
-                x = _as_tested(mevs, rows, modules, ranked)
-                y = _as_tested(variables, rows, columns, ranked)
-                rho[pairs] = r = (residuals(x, held)[0].T @ residuals(y, held)[0]).clip(-1, 1)
-                log_p[pairs] = _log_p_of_ranks(r, x, y, held) if ranked else _log_p(r**2, 1, free)
-    result = {
-        "module": np.repeat(mevs.columns, variables.shape[1]),
-        "variable": np.tile(variables.columns, mevs.shape[1]),
+                x = _as_tested(scores, rows, modules, ranked)
+                y = _as_tested(values, rows, columns, ranked)
+                rests = residuals(x, held), residuals(y, held)
+                rho[pairs] = r = (rests[0][0].T @ rests[1][0]).clip(-1, 1)
+                log_p[pairs] = (
+                    _log_p_of_ranks(r, x, y, *rests, free) if ranked else _log_p(r**2, 1, free)
+                )
+    return {
         "rho": rho,
         "z": np.sign(rho) * np.abs(special.ndtri_exp(log_p - np.log(2))),
         "p": np.exp(log_p),
         "samples": samples.astype(int),
         "df": df,
     }
-    return pd.DataFrame({name: np.ravel(column) for name, column in result.items()})
 
 
-def pearson(left: pd.DataFrame, right: pd.DataFrame, covariates: pd.DataFrame) -> pd.DataFrame:
-    """The (partial) correlations of all columns, over the rows of `right` and without tests.
+class Pearson:
+    """The (partial) correlations, without tests, with many variables in one pass over the data.
 
-    `left` may be large and have more rows: it is never copied. A column with a gap has NaN.
+    Each of `groups` is some variables and their covariates, which have some of the `samples`.
     """
-    held = _held_constant(covariates, np.ones(len(right), bool))
-    y = residuals(right.to_numpy(float), held)[0]
-    x, rows = left.to_numpy(float), left.index.get_indexer(right.index)
-    padded = np.zeros((len(x), y.shape[1] + held.shape[1]))
-    padded[rows] = np.hstack([y, held])
-    products, along = np.split(x.T @ padded, [y.shape[1]], axis=1)
-    total = np.einsum("s,sc,sc->c", np.bincount(rows, minlength=len(x)).astype(float), x, x)
-    rest = total - np.square(along).sum(axis=1)
-    length = np.sqrt(np.where(rest > _ROUNDING * total, rest, np.nan))
-    return pd.DataFrame(products / length[:, None], left.columns, right.columns)
+
+    def __init__(
+        self, samples: pd.Index, groups: Sequence[tuple[pd.DataFrame, pd.DataFrame]]
+    ) -> None:
+        tested, held = [], []
+        self._used = np.zeros((len(samples), len(groups)))
+        for group, (variables, covariates) in enumerate(groups):
+            rows = positions(variables.index, samples)
+            basis = _held_constant(covariates, np.ones(len(rows), bool))
+            tested.append(np.zeros((len(samples), variables.shape[1])))
+            held.append(np.zeros((len(samples), basis.shape[1])))
+            tested[-1][rows], held[-1][rows] = residuals(variables.to_numpy(float), basis)[0], basis
+            self._used[rows, group] = 1
+        self._columns = np.hstack([self._used[:, :0], *tested, *held])
+        self._group_of, group_of_held = (
+            np.repeat(np.arange(len(groups)), np.array([own.shape[1] for own in parts], int))
+            for parts in (tested, held)
+        )
+        self._is_held = (group_of_held[:, None] == np.arange(len(groups))).astype(float)
+
+    def of(self, rows: Floats) -> Floats:
+        """Rows x all the variables, from rows x samples. A row with a gap has NaN."""
+        products, count = rows @ self._columns, len(self._group_of)
+        total = np.square(rows) @ self._used
+        rest = total - np.square(products[:, count:]) @ self._is_held
+        length = np.sqrt(np.where(rest > _ROUNDING * total, rest, np.nan))
+        r: Floats = products[:, :count] / length[:, self._group_of]
+        return r
 
 
 def anova(
@@ -83,14 +110,14 @@ def anova(
     Gives `module`, `explained` (the share of variance), `log_p` and `samples`.
     """
     explained, log_p, samples = np.full((3, mevs.shape[1]), np.nan)
-    indicators = pd.get_dummies(levels).to_numpy(float)
-    for rows, modules in _missing_patterns(mevs):
+    indicators, every = indicators_of(levels).to_numpy(), mevs.to_numpy(float)
+    for rows, modules in _missing_patterns(every):
         held = _held_constant(covariates, rows)
         tested = basis_of(indicators[rows] - held @ (held.T @ indicators[rows]))
         count = tested.shape[1]
         samples[modules], df = rows.sum(), rows.sum() - held.shape[1] - count
         if df > 0 and count:
-            scores = residuals(_as_tested(mevs, rows, modules, ranked), held)[0]
+            scores = residuals(_as_tested(every, rows, modules, ranked), held)[0]
             explained[modules] = ((tested.T @ scores) ** 2).sum(axis=0).clip(max=1)
             factor: Floats = np.ones(1)
             least = -np.inf
@@ -104,25 +131,49 @@ def anova(
     return pd.DataFrame({"module": mevs.columns} | columns)
 
 
+def indicators_of(levels: pd.Series) -> pd.DataFrame:
+    """A column of 0 and 1 for each level, in their order."""
+    codes, names = levels.factorize(sort=True)
+    return pd.DataFrame(
+        (codes[:, None] == np.arange(len(names))).astype(float), levels.index, names
+    )
+
+
 def _held_constant(covariates: pd.DataFrame | None, rows: Flags) -> Floats:
     """An orthonormal basis of the intercept and the covariates."""
     columns = [] if covariates is None else [covariates.to_numpy(float)[rows]]
     return basis_of(np.column_stack([np.ones(rows.sum()), *columns]))
 
 
-def _as_tested(table: pd.DataFrame, rows: Flags, columns: Integers, ranked: bool) -> Floats:
-    part = table.iloc[rows, columns]
-    return (part.rank() if ranked else part).to_numpy(float)
+def _as_tested(table: Floats, rows: Flags, columns: Integers, ranked: bool) -> Floats:
+    part = table.T[columns].compress(rows, axis=1)
+    return (_ranks(part) if ranked else part).T
 
 
-def _log_p_of_ranks(rho: Floats, x: Floats, y: Floats, held: Floats) -> Floats:
+def _ranks(rows: Floats) -> Floats:
+    """From 1 up along each row, with ties averaged."""
+    starts = np.arange(len(rows))[:, None] * rows.shape[1]
+    order = rows.argsort(axis=1) + starts
+    ordered, is_first = rows.take(order), np.ones(rows.shape, bool)
+    is_first[:, 1:] = ordered[:, 1:] != ordered[:, :-1]
+    edges = np.append(np.flatnonzero(is_first), rows.size)
+    sizes, ranks = np.diff(edges), np.empty(rows.shape)
+    ranks.put(order, np.repeat(edges[:-1] + (sizes + 1) / 2, sizes))
+    ranks -= starts
+    return ranks
+
+
+def _log_p_of_ranks(
+    rho: Floats, x: Floats, y: Floats, x_rest: _Residuals, y_rest: _Residuals, df: int
+) -> Floats:
     """Log p of the correlations `rho` between the columns of ranks `x` and `y`."""
-    (scores, x_length), (values, y_length) = residuals(x, held), residuals(y, held)
-    factor, df = _factor(scores, values**2, 1), len(x) - held.shape[1] - 1
-    # Sums of ranks move in steps, and a p includes the step that it stands on.
-    step = np.outer(_step(x) / x_length, _step(y) / y_length) * (factor != 1)
-    log_p = _log_p((np.abs(rho) - step / 2).clip(min=0) ** 2, factor, factor * df)
-    if len(x) < MANY_SAMPLES and held.shape[1] == 1:
+    (scores, x_length), (values, y_length) = x_rest, y_rest
+    factor, size = _factor(scores, values**2, 1), np.abs(rho)
+    if (factor != 1).any():
+        # Sums of ranks move in steps, and a p includes the step that it stands on.
+        size -= np.outer(_step(x) / x_length, _step(y) / y_length) * (factor != 1) / 2
+    log_p = _log_p(size.clip(min=0) ** 2, factor, factor * df)
+    if len(x) < MANY_SAMPLES and df == len(x) - 2:
         untied = (np.sort(x.T) == np.arange(1, len(x) + 1)).all(axis=1)
         for column, own in enumerate(y.T):
             if len(np.unique(own)) == 2:
@@ -148,9 +199,9 @@ def _step(ranks: Floats) -> Floats:
     return step
 
 
-def _missing_patterns(table: pd.DataFrame) -> Iterator[tuple[Flags, Integers]]:
+def _missing_patterns(table: Floats) -> Iterator[tuple[Flags, Integers]]:
     """The rows that have values, and the columns for which that is so."""
-    present = table.notna().to_numpy(bool).T
+    present = ~np.isnan(table.T, order="C")
     columns: dict[bytes, list[int]] = {}
     for column, rows in enumerate(present):
         columns.setdefault(rows.tobytes(), []).append(column)

@@ -16,7 +16,7 @@ from genebraid.core.stored import Fields
 from genebraid.io.clinical import match_through
 from genebraid.io.mutations import MutationCalls
 from genebraid.methods.patients.association import spearman
-from genebraid.methods.patients.scores import module_expression
+from genebraid.methods.patients.scores import module_expression, positions
 from genebraid.prepare.adjust import held_constant
 from genebraid.prepare.covariates import clinical_columns
 from genebraid.prepare.one_per_patient import NORMAL_TISSUE, reasons_to_leave_out
@@ -91,14 +91,14 @@ def associate_mutations(
 def entries_of(samples: pd.Index, clinical: pd.DataFrame | None, calls: MutationCalls) -> pd.Series:
     """Each profiled sample's name in the calls, which may be its barcode or its patient."""
     entry = match_samples(samples, calls.profiled)
-    if clinical is None:
+    if clinical is None or len(entry) == len(samples):
         return entry
     return max(entry, match_through(clinical, calls.profiled, may_be_patients=True), key=len)
 
 
 def _fates(cohort: Cohort, entry: pd.Series, calls: MutationCalls) -> pd.Series:
     """For each sample, `TESTED` or why it is left out."""
-    profiled = cohort.samples[cohort.samples.isin(entry.index)]
+    profiled = cohort.samples[positions(cohort.samples, entry.index) >= 0]
     reasons = reasons_to_leave_out(profiled, cohort.clinical).replace("", TESTED)
     fate = reasons.reindex(cohort.samples, fill_value=NOT_PROFILED)
     if (tested := (fate == TESTED).sum()) < FEWEST_SAMPLES:
@@ -120,15 +120,12 @@ def _status(
     splits: Sequence[Split],
 ) -> tuple[pd.DataFrame, pd.Series]:
     """Samples x tested genes of 0, 1 or NaN, and the region that each part of a gene covers."""
-    carriers, unknown = (
-        pairs.loc[pairs["sample"].isin(entry), ["sample", "gene"]].drop_duplicates()
-        for pairs in (calls.variants, calls.unknown)
-    )
-    mutated = carriers["gene"].value_counts()
-    profiled = len(entry) - unknown["gene"].value_counts().reindex(mutated.index, fill_value=0)
+    mutated, unknown = (_samples_by_gene(pairs, entry) for pairs in (calls.variants, calls.unknown))
+    profiled = len(entry) - unknown.reindex(mutated.index, fill_value=0)
     asked = {_spelled(gene, calls) for gene in [*genes, *(split.gene for split in splits)]}
     chosen = sorted({*mutated.index[mutated / profiled >= min_frequency], *asked})
-    status = _indicators(carriers, entry, chosen).mask(_indicators(unknown, entry, chosen) == 1)
+    status = _indicators(calls.variants, entry, chosen)
+    status = status.mask(_indicators(calls.unknown, entry, chosen) == 1)
     regions: dict[str, str] = {}
     for split in splits:
         parts, covered = _parts(calls, replace(split, gene=_spelled(split.gene, calls)), entry)
@@ -148,6 +145,14 @@ def _status(
     return status[commonest.index], pd.Series(regions).astype(str)
 
 
+def _samples_by_gene(pairs: pd.DataFrame, entry: pd.Series) -> pd.Series:
+    """How many of the samples in `entry` each gene is paired with, if any."""
+    sample, (gene, genes) = positions(pairs["sample"], pd.Index(entry)), pairs["gene"].factorize()
+    distinct = pd.unique((gene * len(entry) + sample)[sample >= 0])
+    counts = pd.Series(np.bincount(distinct // len(entry), minlength=len(genes)), genes)
+    return counts[counts > 0]
+
+
 def _spelled(gene: str, calls: MutationCalls) -> str:
     known = {name.upper(): name for name in calls.variants["gene"].unique()}
     if gene.upper() not in known:
@@ -158,12 +163,10 @@ def _spelled(gene: str, calls: MutationCalls) -> str:
 def _indicators(pairs: pd.DataFrame, entry: pd.Series, genes: Sequence[str]) -> pd.DataFrame:
     """Samples x `genes`, with 1 for each of `pairs`."""
     names, columns = pd.Index(entry.unique()), pd.Index(genes, dtype=str)
-    pairs = pairs[pairs["sample"].isin(names) & pairs["gene"].isin(columns)]
-    marks = np.zeros((len(names), len(columns)))
-    marks[
-        names.get_indexer(pd.Index(pairs["sample"])), columns.get_indexer(pd.Index(pairs["gene"]))
-    ] = 1
-    return pd.DataFrame(marks[names.get_indexer(pd.Index(entry))], entry.index, columns)
+    # The last row and column take the pairs of other samples and genes.
+    marks = np.zeros((len(names) + 1, len(columns) + 1))
+    marks[positions(pairs["sample"], names), positions(pairs["gene"], columns)] = 1
+    return pd.DataFrame(marks[positions(entry, names), :-1], entry.index, columns)
 
 
 def _parts(calls: MutationCalls, split: Split, entry: pd.Series) -> tuple[pd.DataFrame, list[str]]:

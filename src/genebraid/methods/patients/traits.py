@@ -1,12 +1,13 @@
 """Modules against clinical columns: rank tests in each cohort, pooled over cohorts."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
+from genebraid.core.arrays import Floats
 from genebraid.core.cohort import Cohort
 from genebraid.core.errors import InputError, NothingToDoError, examples
 from genebraid.core.modules import Modules
@@ -21,6 +22,7 @@ from genebraid.prepare.covariates import (
     as_labels,
     clinical_columns,
     design_matrix,
+    known_values,
     stray_word,
 )
 from genebraid.prepare.one_per_patient import reasons_to_leave_out
@@ -33,6 +35,7 @@ from genebraid.stats.meta_analysis import heterogeneity, pool, pool_z, wald_p
 
 TESTED = "tested"
 _TO_KEEP = "--paired compares them, and --all-samples takes them as independent."
+_NOTHING_LEFT = "nothing is left of it once the pairs and covariates are held constant"
 _KEY = ["module", "trait", "level"]
 _BY_COHORT = ["cohort", *_KEY, "rho", "z", "p", "fdr", "explained", "samples", "in_level"]
 _BY_COHORT += ["test", "eigengene_r", "gs_kme_r"]
@@ -63,8 +66,8 @@ class _Trait:
     values: pd.Series
     missing: int
     status: str
-    tests: pd.DataFrame
-    genes: pd.DataFrame
+    tests: pd.DataFrame = field(default_factory=pd.DataFrame)
+    genes: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @property
     def numeric(self) -> bool:
@@ -93,8 +96,9 @@ def associate_traits(modules: Modules, cohorts: Iterable[Cohort], question: Ques
             recentre=question.recentre,
         )
         with serial_blas():
-            columns += _traits(patients, question)
-        members[cohort.name] = patients.members.assign(kme=patients.kme)
+            traits, kme = _tested_in(patients, _traits(patients, question))
+        columns += traits
+        members[cohort.name] = patients.members.assign(kme=kme)
     if not known:
         raise NothingToDoError("No sample has clinical data. Give its table with --clinical.")
     named = [*question.traits, *question.held, *question.categorical]
@@ -153,7 +157,7 @@ def _usable(cohort: Cohort, question: Question, seen: pd.Index) -> pd.DataFrame:
 def _values(clinical: pd.DataFrame, name: str) -> pd.Series:
     if find_column(clinical, [name]) is None:
         return pd.Series(dtype=float)
-    return clinical_columns(clinical, [name], "").iloc[:, 0].dropna()
+    return known_values(clinical, name, "")
 
 
 def _traits(patients: Patients, question: Question) -> list[_Trait]:
@@ -176,12 +180,20 @@ def _traits(patients: Patients, question: Question) -> list[_Trait]:
             status = "follow-up, which `survival` tests"
         else:
             status = _obstacle(values, patients) or TESTED
-        tests, genes = patients.test(values) if status == TESTED else (pd.DataFrame(),) * 2
-        if len(tests) and tests["p"].isna().all():
-            status = "nothing is left of it once the pairs and covariates are held constant"
         missing = len(clinical) - len(values)
-        traits.append(_Trait(patients.cohort.name, name, values, missing, status, tests, genes))
+        traits.append(_Trait(patients.cohort.name, name, values, missing, status))
     return traits
+
+
+def _tested_in(patients: Patients, traits: list[_Trait]) -> tuple[list[_Trait], Floats]:
+    """The traits with their tests, and the kME of the patients' members."""
+    testable = [trait for trait in traits if trait.status == TESTED]
+    found, kme = patients.test([trait.values for trait in testable])
+    tested = {}
+    for trait, (tests, genes) in zip(testable, found, strict=True):
+        status = _NOTHING_LEFT if len(tests) and tests["p"].isna().all() else TESTED
+        tested[trait.name] = replace(trait, status=status, tests=tests, genes=genes)
+    return [tested.get(trait.name, trait) for trait in traits], kme
 
 
 def _obstacle(values: pd.Series, patients: Patients) -> str:
@@ -224,10 +236,16 @@ def _in_one_spelling(traits: list[_Trait]) -> list[_Trait]:
             levels = {own.casefold(): own for own in trait.values.unique()}
             if len(levels) == trait.values.nunique():  # else case is the meaning, as in AA and Aa
                 new = {own: spellings.setdefault((name, key), own) for key, own in levels.items()}
-                tests, genes = trait.tests.replace({"level": new}), trait.genes.rename(columns=new)
-                trait = replace(trait, values=trait.values.map(new), tests=tests, genes=genes)
+                trait = _respelled(trait, new)
         respelled.append(trait)
     return respelled
+
+
+def _respelled(trait: _Trait, levels: dict[str, str]) -> _Trait:
+    if all(old == new for old, new in levels.items()):
+        return trait
+    tests, genes = trait.tests.replace({"level": levels}), trait.genes.rename(columns=levels)
+    return replace(trait, values=trait.values.map(levels), tests=tests, genes=genes)
 
 
 def _without_first_of_two(trait: _Trait, traits: list[_Trait]) -> _Trait:
