@@ -90,22 +90,20 @@ def map_figures(atlas: Atlas) -> Iterator[Plan]:
 def other_figures(result: Result, seed: int) -> Iterator[Plan]:
     """Each plan holds only the results that it draws, since it is sent to another process."""
     named: list[StepResult] = [] if result.modules is None else [result.modules]
-    if sets := result.enrichment:
-        named.append(replace(sets, table=pd.DataFrame(), sets=pd.DataFrame()))
+    named += [_without(result.enrichment, "table", "sets")] if result.enrichment else []
 
     def plan(name: str, title: str, *results: StepResult, **options: object) -> Plan:
         """`name` starts with that of the function that draws it."""
         function = getattr(plot, name.partition(".")[0])
         return Plan(name, title, partial(function, [*named, *results], **options))
 
-    def each(kind: str, name: str, title: str, **options: object) -> Iterator[Plan]:
+    def each(kind: str, name: str, title: str, *unused: str, **options: object) -> Iterator[Plan]:
         """For each analysis of a kind. The folder's own has the plain name."""
         for analysis, found in analyses(result, kind).items():
             own = name if found is getattr(result, kind) else f"{name}.{analysis}"
             if name != "method_overlap" or len(found.methods) > 1:
-                yield plan(own, titled(title, analysis), found, **options)._replace(
-                    analysis=analysis
-                )
+                made = plan(own, titled(title, analysis), _without(found, *unused), **options)
+                yield made._replace(analysis=analysis)
 
     yield from each("de", "volcano", "Volcano plots")
     yield from each("de", "method_overlap", "Agreement of the methods")
@@ -129,11 +127,11 @@ def other_figures(result: Result, seed: int) -> Iterator[Plan]:
         yield plan(f"module_network.{modules.names[0]}", f"Hubs of {modules.names[0]}", seed=seed)
     for held in result.preservation.values():
         yield plan(f"preservation.{held.cohort}", f"Preservation in {held.cohort}", held)
-    yield from each("traits", "traits", "Modules and traits", modules=80, traits=40)
+    yield from each("traits", "traits", "Modules and traits", "by_cohort", modules=80, traits=40)
     yield from each("rewiring", "rewiring", "Rewiring")
-    yield from each("survival", "forest", "Forest plot")
-    yield from each("survival", "kaplan_meier", "Kaplan-Meier curves")
-    yield from each("survival", "hazard_ratios", "Hazard ratios")
+    yield from each("survival", "forest", "Forest plot", "curves", "genes")
+    yield from each("survival", "kaplan_meier", "Kaplan-Meier curves", "genes")
+    yield from each("survival", "hazard_ratios", "Hazard ratios", "curves")
     if scores := result.scores:
         yield plan("module_correlation", "Module correlation", replace(scores, cohorts={}))
         drawable = [own for own in scores.cohorts.values() if len(own.mevs) <= MOST_SAMPLES]
@@ -153,3 +151,7 @@ def other_figures(result: Result, seed: int) -> Iterator[Plan]:
         for module in known.edges["module"].unique()[:1]:
             title = f"Interactions of {module}"
             yield plan(f"interaction_network.{module}", title, known, module=module, seed=seed)
+
+
+def _without(result: StepResult, *tables: str) -> StepResult:
+    return replace(result, **dict.fromkeys(tables, pd.DataFrame()))

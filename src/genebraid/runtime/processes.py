@@ -15,7 +15,7 @@ from contextlib import suppress
 from importlib import import_module
 from queue import PriorityQueue, SimpleQueue
 from threading import Lock, Thread
-from typing import Any, NamedTuple, Self
+from typing import IO, Any, NamedTuple, Self
 
 # Imports and figures make millions of small objects, which Python would check over and over.
 OBJECTS_PER_COLLECTION = 100_000
@@ -94,6 +94,7 @@ class Processes:
         with suppress(OSError, EOFError, pickle.UnpicklingError), process:
             assert process.stdin
             assert process.stdout
+            _widen(process.stdout)
             pickle.load(process.stdout)
             while True:
                 *_, call, answer = self._waiting.get()
@@ -105,6 +106,15 @@ class Processes:
                     except Exception as error:
                         answer.set_exception(error)
                         return
+
+
+def _widen(pipe: IO[bytes]) -> None:
+    """Its reader waits for the GIL after each pipeful, and the process meanwhile for work."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 2**20)
 
 
 def _serve(module: str) -> None:
