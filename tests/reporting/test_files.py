@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 import igraph
 import openpyxl
 import pandas as pd
+import psutil
 import pytest
 import report_names as odd
 from hypothesis import given
@@ -13,6 +14,7 @@ from openpyxl.utils.escape import unescape
 import genebraid
 from genebraid.reporting.methods import methods_text
 from genebraid.reporting.packing import packed
+from genebraid.steps.report import early_drawing
 
 PICTURED = "BELL\N{SYMBOL FOR BELL}\N{SYMBOL FOR ESCAPE}"
 
@@ -179,6 +181,18 @@ def test_the_files_do_not_depend_on_threads_or_on_the_folder(full, tmp_path, cli
     )
     for file in full.steps["report"]["files"]:
         assert (copy / file).read_bytes() == (full.path / file).read_bytes(), file
+
+
+def test_processes_start_early_only_when_asked_and_end_with_the_report(tmp_path):
+    genebraid.import_modules({"x": list("ABC"), "y": list("DEF")}, tmp_path)
+    before = set(psutil.Process().children())
+    with early_drawing(steps=9, threads=2) as start:
+        assert set(psutil.Process().children()) <= before
+        start()
+        start()
+        (early,) = set(psutil.Process().children()) - before
+        assert genebraid.report(tmp_path).exists()
+        assert not early.is_running()
 
 
 def test_a_report_is_reused_until_a_step_changes(tmp_path, cli):
