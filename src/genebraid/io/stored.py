@@ -2,22 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import fields
+from itertools import accumulate, groupby, pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import quote
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from genebraid.core.arrays import Array
 from genebraid.core.errors import DamagedError, InputError
 from genebraid.core.stored import StepResult
 
 Stored = TypeVar("Stored", bound=StepResult)
 Layout = dict[str, Any]
 
-_CELLS_AT_ONCE = 2**20
+_CELLS_AT_ONCE = 2**18
 
 
 def file_safe(name: str) -> str:
@@ -70,36 +73,58 @@ def inside(folder: Path, file: str) -> Path:
 def _write(table: pd.DataFrame, folder: Path, file: str) -> Layout:
     index = [name for name in table.index.names if name is not None]
     flat = table.reset_index(drop=not index)
-    text = [name for name in flat if not pd.api.types.is_numeric_dtype(flat[name])]
-    types = {str(name): "str" if name in text else str(flat[name].dtype) for name in flat}
+    kinds = [str(kind) if pd.api.types.is_numeric_dtype(kind) else "str" for kind in flat.dtypes]
+    names = [str(name) for name in flat.columns.tolist()]
+    # Neighbouring columns of one type are formatted together, as a table may have thousands.
+    ends = list(accumulate(len(list(run)) for _, run in groupby(kinds)))
     (folder / file).parent.mkdir(parents=True, exist_ok=True)
     with (folder / file).open("wb") as written:
-        written.write(_lines([_cells(pd.Series([str(name)])) for name in flat]))
-        for start in range(0, len(flat), step := 1 + _CELLS_AT_ONCE // max(len(types), 1)):
-            written.write(_lines([_cells(own) for _, own in flat[start : start + step].items()]))
-    return {"file": file, "index": index, "types": types}
+        written.write(_lines([_joined(_quoted(pa.array(names or [""])), len(names) or 1, "\t")]))
+        for start in range(0, len(flat), step := 1 + _CELLS_AT_ONCE // max(len(names), 1)):
+            runs = (flat.iloc[start : start + step, a:b] for a, b in pairwise([0, *ends]))
+            written.write(_lines([cells for run in runs for cells in _cells(run)]))
+    return {"file": file, "index": index, "types": dict(zip(names, kinds, strict=True))}
 
 
-def _cells(column: pd.Series) -> pa.Array:
+def _cells(columns: pd.DataFrame) -> list[pa.Array]:
+    """For columns of one type, pieces of each row."""
+    kind = columns.dtypes.iloc[0]
+    if isinstance(kind, np.dtype) and kind.kind in "fiu":
+        return [_joined(_numbers(columns.to_numpy().ravel()), columns.shape[1], "\t")]
+    gap = "NA" if pd.api.types.is_numeric_dtype(kind) else ""
+    texts = (own.astype(str).where(own.notna(), gap) for _, own in columns.items())
+    return [_quoted(pa.array(text, pa.string())) for text in texts]
+
+
+def _numbers(values: Array) -> pa.Array:
     """Arrow writes each float in the fewest digits that read back exactly, and frees the GIL."""
-    if column.dtype.kind in "fiu":
-        numbers = pa.array(column, from_pandas=True).cast(pa.string())
-        if column.dtype.kind == "f":  # so that other programs read a column of 0.0 as floats too
-            is_whole = pc.ascii_is_decimal(pc.ascii_ltrim(numbers, "-"))
-            numbers = pc.if_else(is_whole, pc.binary_join_element_wise(numbers, ".0", ""), numbers)
-        return numbers.fill_null("NA")
-    gap = "NA" if pd.api.types.is_numeric_dtype(column) else ""
-    text = pa.array(column.astype(str).where(column.notna(), gap), pa.string())
+    numbers = pa.array(values, from_pandas=True).cast(pa.string())
+    # So that other programs read a column of 0.0 as floats too.
+    if values.dtype.kind == "f" and (values == np.trunc(values)).any():
+        is_whole = pc.ascii_is_decimal(pc.ascii_ltrim(numbers, "-"))
+        numbers = pc.binary_join_element_wise(numbers, pc.if_else(is_whole, ".0", ""), "")
+    return numbers.fill_null("NA")
+
+
+def _quoted(text: pa.Array) -> pa.Array:
+    if not pc.any(is_special := pc.match_substring_regex(text, r'["\t\r\n]')).as_py():
+        return text
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(text, '"', '""'), '"', "")
-    return pc.if_else(pc.match_substring_regex(text, r'["\t\r\n]'), quoted, text)
+    return pc.if_else(is_special, quoted, text)
 
 
-def _lines(columns: list[pa.Array]) -> pa.Buffer:
-    rows = pc.binary_join_element_wise(*columns or [pa.array([""])], "\t")
-    rows = pc.if_else(pc.equal(rows, ""), '""', rows)  # an empty line would be no row
-    ended = pc.binary_join_element_wise(rows, "", "\n")
-    ended = ended.combine_chunks() if isinstance(ended, pa.ChunkedArray) else ended
-    return pc.binary_join(pa.ListArray.from_arrays([0, len(ended)], ended), "")[0].as_buffer()
+def _joined(cells: pa.Array, each: int, separator: str) -> pa.Array:
+    cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    starts = np.arange(0, len(cells) + 1, each, dtype=np.int32)
+    return pc.binary_join(pa.ListArray.from_arrays(starts, cells), separator)
+
+
+def _lines(pieces: list[pa.Array]) -> bytes:
+    rows = pc.binary_join_element_wise(*pieces or [pa.array([""])], "\t")
+    if len(pieces) < 2:
+        rows = pc.if_else(pc.equal(rows, ""), '""', rows)  # an empty line would be no row
+    text: bytes = _joined(rows, len(rows), "\n")[0].as_buffer().to_pybytes()
+    return text + b"\n"
 
 
 def _read(folder: Path, layout: Layout) -> pd.DataFrame:
