@@ -46,7 +46,9 @@ class _Tester:
         overlap = np.bincount(hits.indices, minlength=len(self.tested))
         size, total = np.array(len(genes)), len(self.tested.genes)
         tests = {"overlap": overlap} | overlap_tests(overlap, self.tested.sizes, size, total)
-        order = np.argsort(tests["log10_p"], kind="stable")
+        order = np.argsort(tests["log10_p"] == 0, kind="stable")  # most sets have a p of 1
+        rest = order[: np.count_nonzero(tests["log10_p"])]
+        rest[:] = rest[np.argsort(tests["log10_p"][rest], kind="stable")]
         significant = order[: np.count_nonzero(tests["fdr"] < FDR)]
         listed = order[: max(self.listed, len(significant), (tests["p"] < COMPARED_P).sum())]
 
