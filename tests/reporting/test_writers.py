@@ -20,10 +20,10 @@ from python_calamine import CalamineWorkbook
 
 from genebraid.plot.pixels import Cells, Raster
 from genebraid.reporting.graphml import graphml
-from genebraid.reporting.packing import significant
 from genebraid.reporting.png import png
 from genebraid.reporting.svg import svg
 from genebraid.reporting.workbook import workbook
+from genebraid.stats.digits import significant
 
 TEXTS = ["SEPT2", "=A1", "007", "<b>&amp;", ' "é", ', "_x0041_", "two\nlines"]
 

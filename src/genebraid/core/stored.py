@@ -17,15 +17,19 @@ FDR = 0.05
 Fields = dict[str, Any]
 
 
-def stored(file: str, *, optional: bool = False) -> Any:
+def stored(
+    file: str, *, optional: bool = False, rounded: bool = False, but: tuple[str, ...] = ()
+) -> Any:
     """A DataFrame field kept in `file`, or a mapping of them where `file` holds ``{key}``.
 
     ``{part}`` stands for the part of a step that is run once per cohort. A named index is kept
-    as the first column. Text columns use "" for a missing value.
+    as the first column. Text columns use "" for a missing value. A large table that no
+    step computes with is `rounded` in a result folder, `but` for the columns that are named.
     """
+    about = {"file": file} | ({"rounded but": but} if rounded else {})
     if "{key}" in file:
-        return field(default_factory=dict, metadata={"file": file})
-    return field(default=None if optional else MISSING, metadata={"file": file})
+        return field(default_factory=dict, metadata=about)
+    return field(default=None if optional else MISSING, metadata=about)
 
 
 def subfolder(name: str) -> Any:
@@ -52,8 +56,8 @@ class StepResult:
         return next((table for table in tables if hasattr(table, "to_html")), None)
 
     @classmethod
-    def declared(cls, what: str) -> dict[str, str]:
-        """The fields that have a "file", or a "subfolder", with its name."""
+    def declared(cls, what: str) -> dict[str, Any]:
+        """The fields that have a "file" or a "subfolder", or are "rounded but", with its value."""
         return {f.name: f.metadata[what] for f in fields(cls) if what in f.metadata}
 
     def __repr__(self) -> str:

@@ -31,7 +31,7 @@ from genebraid.io.manifest import (
     write_manifest,
 )
 from genebraid.io.saved import ANALYSES, SavedResults
-from genebraid.io.stored import Stored, inside, write_tables
+from genebraid.io.stored import Stored, as_stored, inside, write_tables
 from genebraid.runtime.console import note, recording_notes, say
 from genebraid.version import __version__
 
@@ -103,7 +103,7 @@ class ResultFolder(SavedResults):
             return kept
         identity = self.identity(work)
         with recording_notes() as notes:
-            result = compute()
+            result = as_stored(compute())
         self._save(work, identity, result, {"notes": sorted(set(notes))})
         return result
 

@@ -17,7 +17,7 @@ from genebraid.io.identifiers import read_identifiers
 from genebraid.io.layout import take_layout
 from genebraid.io.ontology import read_go
 from genebraid.io.tables import TableSource, read_table
-from genebraid.io.text import FilePath, existing_file, open_lines, open_text
+from genebraid.io.text import FilePath, open_lines, open_text
 from genebraid.prepare.column_names import find_column
 from genebraid.runtime.parallel import thread_map
 from genebraid.runtime.remembered import remembered, state_of
@@ -76,7 +76,17 @@ def read_gene_sets(
     With an `identifiers` table their genes become current symbols or, given the analysed `genes`,
     whatever those call the same gene.
     """
-    listed = gene_set_sources(sources)
+    listed, analysed = gene_set_sources(sources), None if genes is None else tuple(genes.tolist())
+    key = "sets", state_of([*listed, identifiers]), analysed
+    return remembered(key, lambda: _read(listed, identifiers, genes, threads))
+
+
+def _read(
+    listed: list[Path | GeneSets],
+    identifiers: TableSource | None,
+    genes: pd.Index | None,
+    threads: int | None,
+) -> GeneSets:
     files = [source for source in listed if isinstance(source, Path)]
     obo, gaf = ([file for file in files if format_of(file) == kind] for kind in ("obo", "gaf"))
     gmt = [file for file in files if file not in obo + gaf]
@@ -85,13 +95,7 @@ def read_gene_sets(
     def read(file: Path) -> GeneSets:
         name = _collection_name(file)
         name = name if uses[name] == 1 else f"{file.parent.name}/{file.name}"
-
-        def parse() -> GeneSets:
-            return (None if format_of(file) else _read_set_table(file, name)) or read_gmt(
-                file, name
-            )
-
-        return remembered(("sets", name, state_of(existing_file(file))), parse)
+        return (None if format_of(file) else _read_set_table(file, name)) or read_gmt(file, name)
 
     parts = [source for source in listed if isinstance(source, GeneSets)]
     parts += thread_map(read, gmt, threads, "Reading gene sets")
@@ -108,8 +112,10 @@ def read_gene_sets(
 
 def _as_called_in(genes: pd.Index, symbols: pd.Index, names: pd.Index) -> pd.Index:
     """Each of `names` as the gene whose symbol it is. A gene that bears the name keeps it."""
-    called: dict[str, str] = dict(zip(symbols, genes, strict=True)) | {gene: gene for gene in genes}
-    return names.map(lambda name: called.get(name, name))
+    own = genes.tolist()
+    called = dict(zip(symbols.tolist(), own, strict=True)) | {gene: gene for gene in own}
+    renamed: pd.Index = pd.Index([called.get(name, name) for name in names.tolist()], dtype=str)
+    return renamed
 
 
 def format_of(path: FilePath) -> str | None:

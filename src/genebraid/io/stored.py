@@ -1,7 +1,7 @@
 """A step's result as plain TSV files, and back."""
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from itertools import accumulate, groupby, pairwise
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,16 +16,37 @@ import pyarrow.csv
 from genebraid.core.arrays import Array
 from genebraid.core.errors import DamagedError, InputError
 from genebraid.core.stored import StepResult
+from genebraid.stats.digits import significant
 
 Stored = TypeVar("Stored", bound=StepResult)
 Layout = dict[str, Any]
 
+# Expression is held as float32, which has no more.
+DIGITS = 7
 _CELLS_AT_ONCE = 2**18
 
 
 def file_safe(name: str) -> str:
     """`name` as a piece of a file name that cannot lead out of its folder."""
     return quote(name, safe=" +,()=") if name.strip(".") else name.replace(".", "%2E")
+
+
+def as_stored(result: Stored) -> Stored:
+    """With its large tables rounded, so that a new result equals one that is read back."""
+
+    def rounded(table: Any, but: tuple[str, ...]) -> Any:
+        if isinstance(table, Mapping):
+            return {key: rounded(own, but) for key, own in table.items()}
+        if table is None or table.empty:
+            return table
+        chosen = (table.dtypes == "float64").to_numpy() & ~table.columns.isin(but)
+        values, names = table.loc[:, chosen].to_numpy(float), table.columns[chosen]
+        short = pd.DataFrame(significant(values, DIGITS), table.index, names)
+        return pd.concat([table.loc[:, ~chosen], short], axis=1)[table.columns]
+
+    tables = result.declared("rounded but").items()
+    changes = {name: rounded(getattr(result, name), but) for name, but in tables}
+    return replace(result, **changes) if changes else result
 
 
 def write_tables(result: StepResult, folder: Path, part: str) -> Layout:

@@ -51,7 +51,7 @@ class Identifiers:
 
     def symbols(self, names: pd.Index) -> pd.Index:
         """The current symbol of each name. One that cannot be resolved stays as it is."""
-        written = [str(name) for name in names]
+        written = [str(name) for name in names.tolist()]
         genes = name_genes(written, written, [], self, keep_apart=False).genes
         return pd.Index(
             [gene or name for gene, name in zip(genes, written, strict=True)], dtype=str

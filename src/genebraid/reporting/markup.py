@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from genebraid.reporting.packing import significant
+from genebraid.stats.digits import significant
 
 DIGITS = 7
 # Few enough for Ctrl-C, and for the memory of the last piece to serve again.

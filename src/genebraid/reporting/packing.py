@@ -9,6 +9,7 @@ import pandas as pd
 from pydantic_core import to_json
 
 from genebraid.core.arrays import Floats
+from genebraid.stats.digits import leading, significant
 
 DIGITS = 5
 
@@ -40,27 +41,9 @@ def _shortened(values: Floats) -> Floats:
     """
     short, ties = values.copy(), np.flatnonzero(np.isfinite(values))
     for digits in (DIGITS, DIGITS + 1, DIGITS + 3):
-        whole, _ = _leading(values[ties], digits)
+        whole, _ = leading(values[ties], digits)
         whole = np.where(np.isfinite(whole), whole, 0).astype(np.int32)
         is_tie = np.any([whole % 10 ** (n + 1) == 5 * 10**n for n in range(digits)], axis=0)
         short[ties[~is_tie]] = significant(values[ties[~is_tie]], digits)
         ties = ties[is_tie]
     return short
-
-
-def significant(values: Floats, digits: int) -> Floats:
-    """Rounded to so many `digits`, unless they have more before the point."""
-    whole, scale = _leading(values, digits)
-    is_kept = (scale < 1) | ~np.isfinite(whole)
-    short = np.divide(whole, scale, out=values.copy(), where=~is_kept)
-    # Larger powers of ten are not exact, and would leave a tail of digits.
-    tiny = ~is_kept & (scale > 1e22)
-    short[tiny] = [float(f"{value:.{digits}g}") for value in short[tiny].tolist()]
-    return short
-
-
-def _leading(values: Floats, digits: int) -> tuple[Floats, Floats]:
-    """The first `digits` of each value as a whole number, and the power of ten that made it one."""
-    with np.errstate(all="ignore"):
-        scale = 10 ** (digits - 1 - np.floor(np.log10(np.abs(values))))
-        return np.round(values * scale), scale

@@ -57,9 +57,9 @@ class Enrichment(StepResult):
     """
 
     labels: pd.DataFrame = stored("labels.tsv")
-    table: pd.DataFrame = stored("enrichment.tsv")
+    table: pd.DataFrame = stored("enrichment.tsv", rounded=True)
     summary: pd.DataFrame = stored("enrichment_summary.tsv")
-    z_scores: pd.DataFrame = stored("enrichment_z.tsv")
+    z_scores: pd.DataFrame = stored("enrichment_z.tsv", rounded=True)
     sets: pd.DataFrame = stored("enrichment_sets.tsv")
     population: int
     sces: float | None

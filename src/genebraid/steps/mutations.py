@@ -55,7 +55,7 @@ class Mutations(StepResult):
     genes: pd.DataFrame = stored("mutations/genes/{part}.tsv")
     burden: pd.DataFrame = stored("mutations/burden/{part}.tsv")
     status: pd.DataFrame = stored("mutations/status/{part}.tsv")
-    mevs: pd.DataFrame = stored("mutations/mevs/{part}.tsv")
+    mevs: pd.DataFrame = stored("mutations/mevs/{part}.tsv", rounded=True)
     samples: pd.DataFrame = stored("mutations/samples/{part}.tsv")
     clinical: pd.DataFrame | None = stored("mutations/clinical/{part}.tsv", optional=True)
     rankings: Mapping[str, pd.DataFrame] = stored("mutations/ranked/{part}/{key}.tsv")

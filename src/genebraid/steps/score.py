@@ -69,7 +69,9 @@ class CohortScores(StepResult):
     mevs: pd.DataFrame = stored("scores/{part}.tsv")
     found: pd.DataFrame = stored("scores/found/{part}.tsv")
     genes: pd.DataFrame = stored("scores/genes/{part}.tsv")
-    eigengenes: pd.DataFrame | None = stored("scores/eigengenes/{part}.tsv", optional=True)
+    eigengenes: pd.DataFrame | None = stored(
+        "scores/eigengenes/{part}.tsv", optional=True, rounded=True
+    )
     kme: pd.DataFrame | None = stored("scores/kme/{part}.tsv", optional=True)
     reference: pd.DataFrame | None = stored("scores/reference/{part}.tsv", optional=True)
     fit: pd.DataFrame = stored("scores/fit/{part}.tsv")

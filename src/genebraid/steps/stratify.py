@@ -53,7 +53,7 @@ class Strata(StepResult):
     """
 
     table: pd.DataFrame = stored("strata/{part}.tsv")
-    mevs: pd.DataFrame = stored("strata/mevs/{part}.tsv")
+    mevs: pd.DataFrame = stored("strata/mevs/{part}.tsv", rounded=True)
     profiles: pd.DataFrame = stored("strata/profiles/{part}.tsv")
     cuts: pd.DataFrame = stored("strata/cuts/{part}.tsv")
     sample_tree: pd.DataFrame = stored("strata/sample_tree/{part}.tsv")

@@ -79,17 +79,19 @@ class Survival(StepResult):
     """
 
     modules: pd.DataFrame = stored("survival/modules.tsv")
-    genes: pd.DataFrame = stored("survival/genes.tsv")
+    genes: pd.DataFrame = stored("survival/genes.tsv", rounded=True)
     modules_by_endpoint: pd.DataFrame | None = stored(
         "survival/modules_by_endpoint.tsv", optional=True
     )
-    genes_by_endpoint: pd.DataFrame | None = stored("survival/genes_by_endpoint.tsv", optional=True)
+    genes_by_endpoint: pd.DataFrame | None = stored(
+        "survival/genes_by_endpoint.tsv", optional=True, rounded=True
+    )
     module_fits: pd.DataFrame = stored("survival/modules_by_cohort.tsv")
-    gene_fits: Mapping[str, pd.DataFrame] = stored("survival/genes/{key}.tsv")
+    gene_fits: Mapping[str, pd.DataFrame] = stored("survival/genes/{key}.tsv", rounded=True)
     prognostic: pd.DataFrame = stored("survival/prognostic.tsv")
     log_rank: pd.DataFrame = stored("survival/log_rank.tsv")
     groups: Mapping[str, pd.DataFrame] = stored("survival/groups/{key}.tsv")
-    curves: pd.DataFrame = stored("survival/curves.tsv")
+    curves: pd.DataFrame = stored("survival/curves.tsv", rounded=True, but=("time",))
     at_risk: pd.DataFrame = stored("survival/at_risk.tsv")
     outcomes: pd.DataFrame = stored("survival/outcomes.tsv")
     cohorts: pd.DataFrame = stored("survival/cohorts.tsv")

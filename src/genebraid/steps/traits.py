@@ -55,7 +55,7 @@ class Traits(StepResult):
     """
 
     table: pd.DataFrame = stored("traits.tsv")
-    by_cohort: pd.DataFrame = stored("traits/by_cohort.tsv")
+    by_cohort: pd.DataFrame = stored("traits/by_cohort.tsv", rounded=True)
     columns: pd.DataFrame = stored("traits/columns.tsv")
     genes: Mapping[str, pd.DataFrame] = stored("traits/genes/{key}.tsv")
     covariates: list[str]

@@ -18,6 +18,7 @@ from genebraid.runtime.remembered import remembering
 from genebraid.runtime.room import sharing_room
 from genebraid.steps.hogsvd import CONSENSUS
 from genebraid.steps.job import modules_of
+from genebraid.steps.report import early_drawing
 from genebraid.study.file import STEPS, Study
 from genebraid.study.plan import AS_FOUND, Call, plan_calls, stages
 
@@ -39,7 +40,10 @@ def carry_out(study: Study, out: Path) -> None:
         if not folder.records():
             folder.retire()  # which leaves a manifest, to mark the folder as ours
         _retire_what_is_not_asked(folder, calls)
-        skipped = _make_all(calls, folder, study.shared.get("threads"))
+        with early_drawing(len(calls), threads := study.shared.get("threads")) as start_drawing:
+            if calls[-1].step == "report":
+                start_drawing()
+            skipped = _make_all(calls, folder, threads)
         for option, users in _USERS_OF.items():
             reasons = [reason for step, reason in skipped if step in users]
             if as_list(study.shared.get(option)) and reasons and all(reasons):

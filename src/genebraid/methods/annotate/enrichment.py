@@ -10,7 +10,7 @@ from genebraid.core.arrays import Array, Integers
 from genebraid.core.gene_sets import GeneSets
 from genebraid.core.modules import Modules
 from genebraid.core.stored import FDR, Fields
-from genebraid.methods.annotate.labels import choose_labels, term_of
+from genebraid.methods.annotate.labels import choose_labels, terms_of
 from genebraid.methods.annotate.population import MAX_SIZE, MIN_SIZE, membership, sets_to_test
 from genebraid.methods.annotate.sces import sces
 from genebraid.runtime.console import note
@@ -93,8 +93,7 @@ def enrich_modules(
     table, summary = (_stack([own[part] for own in found], modules.names, sets) for part in (0, 1))
     names = modules.genes.to_numpy()
     summary["genes"] = pd.Series([", ".join(names[shown]) for shown in summary["genes"]], dtype=str)
-    terms = map(term_of, summary["gene_set"], summary["description"])
-    summary["term"] = pd.Series(terms, dtype=str)
+    summary["term"] = pd.Series(terms_of(summary), dtype=str)
     hubs = modules.members.drop_duplicates("module").set_index("module")["gene"]
     sizes = modules.members["module"].value_counts()
 

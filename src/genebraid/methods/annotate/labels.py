@@ -10,6 +10,8 @@ import textwrap
 import numpy as np
 import pandas as pd
 
+from genebraid.core.arrays import Array, Floats
+
 LABEL_FDR = 0.01
 # A large module is significant for many sets that say little of it.
 FEWEST_SHARED, LEAST_SHARE, LEAST_FOLD = 3, 0.1, 3
@@ -23,6 +25,10 @@ _ACRONYMS = re.compile(
     r"\w*\d\w*|[^AEIOUY]+|I{1,3}|IV|(?:MI|[MTR])?RNA|DNA|ATP|ADP|AKT|APC|ECM|EGFR?|ER|HIV|IFN|IGF|EMT|HDACS?|JAK"
     r"|KRAS|MAPK|MTOR|MYC|NMDA|PPAR|RAS|STAT|TCA|TNFA?|UV|VEGFA?"
 )
+
+
+def terms_of(sets: pd.DataFrame) -> list[str]:
+    return list(map(term_of, sets["gene_set"].tolist(), sets["description"].tolist()))
 
 
 def term_of(gene_set: str, description: str) -> str:
@@ -46,28 +52,31 @@ def choose_labels(
     A set's merit is -log10 p, times the root of this module's share of the set's z over all
     modules, and a little less for a long name.
     """
-    sets = significant.drop_duplicates("set").set_index("set")
-    sets["label"] = pd.Series(map(term_of, sets["gene_set"], sets["description"]), sets.index, str)
-    brevity = (_SHORT_LABEL / sets["label"].map(len).astype(int).clip(lower=_SHORT_LABEL)) ** 0.5
-    signature = sets["gene_set"].map(_is_signature).astype(bool)
     specificity = np.sqrt(significant["z"] / significant.groupby("set")["z"].transform("sum"))
     share = significant["overlap"] / significant["module"].map(sizes).astype(float)
-    candidates = significant.assign(
-        label=significant["set"].map(sets["label"]),
-        signature=significant["set"].map(signature),
-        merit=-significant["log10_p"] * significant["set"].map(brevity) * specificity,
-    )[
+    telling = significant.assign(specificity=specificity)[
         (significant["fdr"] < LABEL_FDR)
         & (significant["overlap"] >= FEWEST_SHARED)
         & (share >= np.maximum(LEAST_SHARE, LEAST_FOLD * significant["set_size"] / population))
-    ].sort_values(["signature", "merit"], ascending=[True, False], kind="stable")
+    ]
+    sets = telling.drop_duplicates("set").set_index("set")
+    sets["label"] = pd.Series(terms_of(sets), sets.index, str)
+    brevity = (_SHORT_LABEL / sets["label"].map(len).astype(int).clip(lower=_SHORT_LABEL)) ** 0.5
+    signature = sets["gene_set"].map(_is_signature).astype(bool)
+    candidates = telling.assign(
+        label=telling["set"].map(sets["label"]),
+        signature=telling["set"].map(signature),
+        merit=-telling["log10_p"] * telling["set"].map(brevity) * telling["specificity"],
+    ).sort_values(["signature", "merit"], ascending=[True, False], kind="stable")
 
     best = candidates.drop_duplicates("module").set_index("module")
     bands = candidates[candidates["label"].astype(str).str.fullmatch(_BAND.pattern, case=False)]
-    for module, own in bands.groupby("module"):
-        if own["label"].iloc[0] == best.at[module, "label"]:
-            best.at[module, "label"] = _region(own)
-    label = pd.Series(map(_shortened, best["label"]), best.index, str)
+    titles, merits = bands["label"].to_numpy(), bands["merit"].to_numpy()
+    labels = best["label"].to_dict()
+    for module, own in bands.groupby("module").indices.items():
+        if titles[own[0]] == labels[module]:
+            labels[module] = _region(titles[own], merits[own])
+    label = pd.Series(map(_shortened, labels.values()), best.index, str)
     best["label"] = label.mask(label.duplicated(keep=False), label + " (" + hubs[best.index] + ")")
 
     texts = best[["label", "collection", "gene_set"]].reindex(hubs.index, fill_value="")
@@ -84,9 +93,9 @@ def _is_signature(gene_set: str) -> bool:
     return gene_set.isupper() and "_" in gene_set and not _DATABASE.match(gene_set)
 
 
-def _region(bands: pd.DataFrame) -> str:
+def _region(bands: Array, merits: Floats) -> str:
     """ "chr8q22-q24": the best band, and those of its arm with a third of its merit."""
-    strong = bands.loc[bands["merit"] >= bands["merit"].iloc[0] / 3, "label"]
+    strong = bands[merits >= merits[0] / 3]
     places = [band.groups() for band in map(_BAND.fullmatch, strong) if band]
     arm = places[0][0]
     first, *others = sorted({number for own, number in places if own == arm})
