@@ -68,7 +68,7 @@ def factorise(z, rank, restarts=20):
     matrix = np.vstack([z, -z]).clip(0, 3)
 
     def ours():
-        basis, mixture = Nmf(matrix, restarts, np.random.default_rng(0)).fit(rank)
+        basis, mixture = Nmf(matrix, [rank], restarts, np.random.default_rng(0)).fit(rank)
         return np.linalg.norm(matrix - basis.T @ mixture)
 
     def theirs(tolerance):
@@ -125,8 +125,8 @@ def main():
     small, large = data / "cohorts/breast/GSE1992_UNC.tsv.gz", data / "tcga/BRCA.expr.tsv.gz"
     with tempfile.TemporaryDirectory() as name, genebraid.quiet():
         scratch = Path(name)
-        cox(large, [], {"coxph.fit": "2x", "coxph": "50x"}, scratch)
-        cox(large, ["age", "pam50"], {"coxph": "50x"}, scratch)
+        cox(large, [], {"coxph.fit": "2x", "coxph": "100x"}, scratch)
+        cox(large, ["age", "pam50"], {"coxph": "60x"}, scratch)
         cox(small, [], {"coxph.fit": "2x", "coxph": "50x"}, scratch)
         groups(module(small, 25), 2 if TINY else 20, scratch)
         for z in [module(small, 25), *([] if TINY else [module(large, 25), module(large, 300)])]:

@@ -7,7 +7,7 @@ from scipy import stats
 
 from genebraid.stats.correlation import correlation_p
 from genebraid.stats.fdr import benjamini_hochberg
-from genebraid.stats.ranks import centred_ranks, unit_rows
+from genebraid.stats.ranks import centred_ranks, standardised, unit_rows
 
 TRICKY = st.sampled_from([0.0, -0.0, 1.0, -1.0, np.nan, np.inf, -np.inf]) | st.floats(width=32)
 
@@ -37,3 +37,13 @@ def test_fdr_is_scipys_and_skips_what_was_not_tested(p):
     adjusted = benjamini_hochberg(np.array([np.nan, *p]))
     assert np.isnan(adjusted[0])
     np.testing.assert_allclose(adjusted[1:], stats.false_discovery_control(p), atol=1e-300)
+
+
+def test_z_scores_keep_their_gaps_and_a_constant_row_is_0():
+    values = np.random.default_rng(0).normal(5, 2, size=(4, 7))
+    values[1, 2:4], values[3] = np.nan, 0.1
+    z, mean, deviation = standardised(values)
+    np.testing.assert_allclose(z[:3], stats.zscore(values[:3], axis=1, ddof=1, nan_policy="omit"))
+    np.testing.assert_allclose(mean, np.nanmean(values, axis=1))
+    np.testing.assert_allclose(deviation, np.nanstd(values, axis=1, ddof=1), atol=1e-15)
+    assert not z[3].any()

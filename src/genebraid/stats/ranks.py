@@ -8,6 +8,7 @@ from genebraid.runtime.compiled import kernel
 _ROWS_AT_ONCE_IN_VALUES = 2**16
 _MISSING_KEY = 2**31 - 1
 _LARGEST_INT16_ROW = 2**15
+_ROUNDING = 1e-14
 
 
 def centred_ranks(values: Floats, rows: Integers | None = None) -> Array:
@@ -51,6 +52,22 @@ def unit_rows(values: Array) -> Floats:
     with np.errstate(invalid="ignore"):
         unit /= np.sqrt(np.einsum("ij,ij->i", unit, unit))[:, None]
     return unit
+
+
+def standardised(values: Floats) -> tuple[Floats, Floats, Floats]:
+    """Rows as z-scores, their means, and their deviations, which divide by n - 1 as R's do.
+
+    A missing value stays so. A constant row is 0.
+    """
+    z, mean = centred_rows(values)
+    gaps = np.flatnonzero(np.isnan(np.einsum("ij->i", values)))
+    missing, count = np.isnan(values[gaps]), np.full(len(values), values.shape[1])
+    count[gaps] -= missing.sum(axis=1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        deviation = np.sqrt(np.einsum("ij,ij->i", z, z) / (count - 1))
+        z *= np.where(deviation > _ROUNDING * np.abs(mean), 1 / deviation, 0)[:, None]
+    z[gaps] = np.where(missing, np.nan, z[gaps])
+    return z, mean, deviation
 
 
 def centred_rows(values: Array) -> tuple[Floats, Floats]:

@@ -28,7 +28,9 @@ def residuals(columns: Floats, held: Floats) -> tuple[Floats, Floats]:
     Both are NaN where nothing is left.
     """
     along = held.T @ columns
-    rest = columns - held @ along
+    # Subtracting is several times faster where both lie alike in memory.
+    rest = np.dot(along.T, held.T).T if np.isfortran(columns) else np.dot(held, along)
+    np.subtract(columns, rest, out=rest)
     length = np.sqrt(np.einsum("sc,sc->c", rest, rest))
     length[length <= _ROUNDING * np.linalg.norm(along, axis=0)] = np.nan
     rest /= length

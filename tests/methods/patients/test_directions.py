@@ -4,6 +4,7 @@ import pytest
 from patient_data import cohort_from, maf_from, modules_from, planted
 
 import genebraid
+from genebraid.methods.patients.directions import first_component
 
 
 def unsigned(name="a", seed=0, samples=100):
@@ -98,3 +99,16 @@ def test_signs_can_be_kept_or_fixed_from_one_cohort(tmp_path):
     fixed = genebraid.import_modules(genebraid.score(modules, cohort).cohorts["a"].kme)
     falling = (set(own.members.query("weight < 0")["gene"]) for own in (fixed, signed))
     assert next(falling) == next(falling)
+
+
+@pytest.mark.parametrize("shape", [(1, 5), (30, 90), (90, 30), (170, 200)])
+def test_the_first_component_is_that_of_the_svd_even_in_noise(shape):
+    genes = np.random.default_rng(0).normal(size=shape)
+    (value, vector), (_, values, vectors) = first_component(genes), np.linalg.svd(genes)
+    assert value == pytest.approx(values[0], rel=1e-12)
+    np.testing.assert_allclose(vector * np.sign(vector @ vectors[0]), vectors[0], atol=1e-10)
+
+
+def test_of_equal_components_any_is_first():
+    value, vector = first_component(np.eye(3, 5))
+    assert (value, np.linalg.norm(vector[:3])) == pytest.approx((1, 1))

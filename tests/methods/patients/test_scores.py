@@ -94,7 +94,7 @@ def test_eigengenes_kme_and_z_scores_equal_r():
     scores = genebraid.score(modules, cohort_from(frame)).cohorts["cohort"]
     np.testing.assert_allclose(scores.eigengenes, samples[["MEa", "MEb"]], atol=1e-6)
     np.testing.assert_allclose(scores.mevs["b"], samples["mev_b"], atol=1e-5)
-    np.testing.assert_allclose(scores.kme[["kme_a", "kme_b"]], kme, atol=2e-6)
+    np.testing.assert_allclose(scores.kme[["kme_a", "kme_b"]], kme.round(4), atol=2e-6)
     np.testing.assert_allclose(scores.kme["kme"], [*kme["kMEa"][:34], *kme["kMEb"][34:]], atol=2e-6)
     assert scores.found["variance_explained"][1] == pytest.approx((kme["kMEb"][34:] ** 2).mean())
 

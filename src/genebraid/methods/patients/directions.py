@@ -29,6 +29,7 @@ _FEWEST_CLOSE = 3
 # Clusters overlap only where probes share a gene. Sets that overlap more are signatures.
 _MOST_MODULES_PER_GENE = 1.1
 _SMALL = 160
+_MOST_SQUARINGS, _NEGLIGIBLE = 40, 1e-6
 
 
 def direction(members: pd.DataFrame) -> Floats:
@@ -105,8 +106,6 @@ def opposed(members: pd.DataFrame, earlier: Sequence[pd.DataFrame]) -> pd.Index:
 
 def first_component(genes: Floats) -> tuple[float, Floats]:
     """The largest singular value, and its unit vector over the samples."""
-    from scipy.linalg import eigh
-
     if (size := min(genes.shape)) > _SMALL:
         from scipy.sparse.linalg import svds
 
@@ -114,9 +113,17 @@ def first_component(genes: Floats) -> tuple[float, Floats]:
         return float(values[0]), vectors[0]
     is_wide = len(genes) == size
     products = genes @ genes.T if is_wide else genes.T @ genes
-    values, vectors = eigh(products, subset_by_index=(size - 1, size - 1))
-    value = float(np.sqrt(values[0]))
-    return value, vectors[:, 0] @ genes / value if is_wide else vectors[:, 0]
+    # Each squaring squares the share that the other components have of the trace.
+    power = products / products.trace()
+    for _ in range(_MOST_SQUARINGS):
+        power = power @ power.T
+        power /= (first_share := power.trace())
+        if first_share > 1 - _NEGLIGIBLE:
+            break
+    vector = products @ power[power.diagonal().argmax()]
+    vector = vector @ genes if is_wide else vector
+    vector /= np.linalg.norm(vector)
+    return float(np.linalg.norm(genes @ vector)), vector
 
 
 def _follow(genes: Floats) -> tuple[Floats, Floats]:

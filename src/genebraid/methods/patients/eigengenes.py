@@ -41,9 +41,10 @@ def module_membership(
     kme = np.empty((len(rows), vectors.shape[1]))
     with serial_blas():
         for block in blocks_of(len(rows), len(vectors)):
-            (unit_rows(cohort.values[rows[block]]) @ vectors).round(6, out=kme[block])
+            np.matmul(unit_rows(cohort.values[rows[block]]), vectors, out=kme[block])
     module = positions(table["module"], eigengenes.columns)
     members, own = np.flatnonzero(module >= 0), np.full(len(rows), np.nan)
-    own[members] = kme[members, module[members]]
+    own[members] = kme[members, module[members]].round(6)
+    kme.round(4, out=kme)
     every = pd.DataFrame(kme, columns=eigengenes.columns, copy=False).add_prefix("kme_")
     return pd.concat([table.assign(kme=own), every], axis=1)

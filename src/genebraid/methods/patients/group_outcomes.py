@@ -7,7 +7,7 @@ from zlib import crc32
 import numpy as np
 import pandas as pd
 
-from genebraid.core.arrays import Array, Floats
+from genebraid.core.arrays import Array, Floats, Integers
 from genebraid.methods.patients.follow_up import FollowUp
 from genebraid.methods.patients.groups import Groups, find_groups
 from genebraid.methods.patients.hazards import NOT_MEASURED
@@ -38,25 +38,21 @@ class GroupOutcomes(NamedTuple):
 
 
 def group_patients(
-    members: pd.DataFrame,
-    z: pd.DataFrame,
-    scores: pd.DataFrame,
+    z: Floats,
+    modules: Mapping[str, tuple[Integers, Floats]],
     *,
     restarts: int,
     seed: int,
     threads: int | None,
 ) -> dict[str, Groups]:
-    """Groups for each module in `members`, from `z` (genes x patients) and its `scores`."""
-    values, rows = z.to_numpy(), z.index.get_indexer(pd.Index(members["gene"]))
-    own_rows = {str(m): np.sort(rows[own]) for m, own in members.groupby("module").indices.items()}
-    score_of = {module: scores[module].fillna(0).to_numpy() for module in own_rows}
+    """Groups for each of `modules`, from its rows in `z` (genes x patients) and its scores."""
 
     def group(module: str) -> Groups:
-        rng = np.random.default_rng([seed, crc32(module.encode())])
-        return find_groups(values[own_rows[module]], score_of[module], restarts, rng)
+        (rows, score), rng = modules[module], np.random.default_rng([seed, crc32(module.encode())])
+        return find_groups(z[rows], np.where(np.isnan(score), 0, score), restarts, rng)
 
-    names = [module for module in scores.columns if module in own_rows]
-    return dict(zip(names, thread_map(group, names, threads, "Patient groups"), strict=True))
+    found = thread_map(group, list(modules), threads, "Patient groups")
+    return dict(zip(modules, found, strict=True))
 
 
 def compare_groups(found: dict[str, Groups], genes: pd.Series, data: FollowUp) -> GroupOutcomes:

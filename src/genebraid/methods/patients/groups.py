@@ -6,7 +6,7 @@ import numpy as np
 
 from genebraid.core.arrays import Floats, Integers
 from genebraid.stats.nmf import Nmf
-from genebraid.stats.ranks import unit_rows
+from genebraid.stats.ranks import standardised
 
 RANKS = (2, 3, 4, 5)
 # The log-rank test is too liberal for a group that expects hardly any events.
@@ -24,10 +24,10 @@ class Groups(NamedTuple):
 
 
 def find_groups(values: Floats, score: Floats, restarts: int, rng: np.random.Generator) -> Groups:
-    """Group the columns of `values` (genes x patients) by NMF, or k-means for one gene."""
-    z = np.nan_to_num(unit_rows(values)) * np.sqrt(values.shape[1] - 1)
+    """Group the columns of `values` (genes x patients, no gaps) by NMF, or k-means for one gene."""
+    z = standardised(values)[0].astype(np.float32)
     # Least squares would spend a whole factor on one outlying patient.
-    z = z.clip(-_LARGEST_Z, _LARGEST_Z).astype(np.float32)
+    z.clip(-_LARGEST_Z, _LARGEST_Z, out=z)
     smallest = max(SMALLEST_GROUP, SMALLEST_SHARE * z.shape[1])
     method = "k-means" if len(z) == 1 else "nmf"
     ranks = [rank for rank in RANKS if rank <= 2 * len(z) and rank * smallest <= z.shape[1]]
@@ -35,13 +35,11 @@ def find_groups(values: Floats, score: Floats, restarts: int, rng: np.random.Gen
         return Groups(None, method)
     if method == "k-means":
         return Groups(_by_score(two_means(z[0]), 2, smallest, score), method)
-    nmf = Nmf(np.vstack([z, -z]).clip(min=0), restarts, rng)
-    stability = {rank: nmf.stability(rank) for rank in ranks}
-    # Clear groups stay stable when merged, so of equally stable ranks the highest is right.
-    for rank in sorted(ranks, key=lambda rank: (round(stability[rank], 2), rank), reverse=True):
+    nmf = Nmf(np.maximum(np.vstack([z, -z]), 0), ranks, restarts, rng)
+    for rank, stability in nmf.by_stability():
         labels = _by_score(nmf.fit(rank).mixture.argmax(axis=0), rank, smallest, score)
         if labels is not None:
-            return Groups(labels, method, stability[rank])
+            return Groups(labels, method, stability)
     return Groups(None, method)
 
 

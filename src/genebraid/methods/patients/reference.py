@@ -22,12 +22,11 @@ from genebraid.methods.patients.scores import (
     blocks_of,
     genes_found,
     is_measured,
-    standardised,
     sum_z_scores,
 )
 from genebraid.prepare.normalise import normalise
 from genebraid.runtime.console import note
-from genebraid.stats.ranks import centred_rows, unit_rows
+from genebraid.stats.ranks import centred_rows, standardised, unit_rows
 
 if TYPE_CHECKING:
     from genebraid.steps.score import CohortScores

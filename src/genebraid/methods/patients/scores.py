@@ -13,7 +13,7 @@ from genebraid.core.errors import InputError, examples
 from genebraid.core.modules import Modules
 from genebraid.methods.patients.directions import direction, with_directions
 from genebraid.runtime.console import note
-from genebraid.stats.ranks import centred_rows
+from genebraid.stats.ranks import standardised
 
 MEV_GENES = 25
 FEWEST_GENES = 3
@@ -141,17 +141,6 @@ def blocks_of(rows: int, columns: int) -> Iterator[slice]:
     """So few rows at a time that their copies stay in the processor's cache."""
     step = 1 + _VALUES_AT_ONCE // columns
     return (slice(start, start + step) for start in range(0, rows, step))
-
-
-def standardised(values: Floats) -> tuple[Floats, Floats, Floats]:
-    """Rows as z-scores, their means, and their deviations, which divide by n - 1 as R's do."""
-    z, mean = centred_rows(values)
-    missing = np.isnan(values)
-    count = values.shape[1] - (missing.sum(axis=1) if missing.any() else 0)
-    deviation = np.sqrt(np.einsum("ij,ij->i", z, z) / (count - 1))
-    z /= deviation[:, None]
-    z[missing] = np.nan
-    return z, mean, deviation
 
 
 def z_scores(cohort: Cohort, genes: pd.Index) -> pd.DataFrame:

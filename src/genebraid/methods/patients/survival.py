@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genebraid.core.arrays import Floats
+from genebraid.core.arrays import Floats, Integers
 from genebraid.core.cohort import Cohort
 from genebraid.core.modules import Modules
 from genebraid.core.stored import Fields
@@ -31,18 +31,22 @@ from genebraid.methods.patients.hazards import (
 from genebraid.methods.patients.random_sets import empirical_p, fit_random_sets
 from genebraid.methods.patients.scores import (
     FEWEST_SAMPLES,
+    blocks_of,
+    by_module,
+    expression_of,
     found_members,
-    measured_genes,
+    is_measured,
+    positions,
     representatives,
-    sum_z_scores,
-    z_scores,
 )
 from genebraid.prepare.counted import Counted
 from genebraid.prepare.outcomes import NoOutcomesError, OutcomeChoice
 from genebraid.runtime.console import note
+from genebraid.runtime.parallel import in_threads
 from genebraid.stats.cox import NO_EVENTS, OK, CoxModel
 from genebraid.stats.fdr import benjamini_hochberg
 from genebraid.stats.meta_analysis import pool
+from genebraid.stats.ranks import standardised
 
 EVENTS_PER_TERM = 10
 _LABELS = ["cohort", "status", "endpoint", "time_unit", "time_column", "event_column"]
@@ -120,32 +124,47 @@ def _fit_cohort(
 ) -> _CohortFits:
     model = CoxModel(data.risk_sets, data.covariates.to_numpy())
     columns = cohort.samples.get_indexer(data.patients)
-    genes = fit_table(model.fit(cohort.values.take(columns, axis=1), threads), cohort.genes)
+    genes = fit_table(model.fit(cohort.values, threads, columns=columns), cohort.genes)
 
     # Scores are those of `score`, from all samples, so that its files reproduce these fits.
-    scored = representatives(members)
-    z = z_scores(cohort, measured_genes(cohort))
-    scores = sum_z_scores(scored, z, names).iloc[columns]
-    z = pd.DataFrame(np.nan_to_num(z.to_numpy(np.float32).take(columns, axis=1)), z.index)
-    sizes = _count(scored, names)
-    table = fit_table(model.fit(scores.to_numpy().T, threads), names)
+    scores = expression_of(members, cohort, names).to_numpy().T[:, columns]
+    sizes = _count(representatives(members), names)
+    table = fit_table(model.fit(scores, threads), names)
     table["status"] = table["status"].where(sizes > 0, NOT_MEASURED)
-    table = with_drift(table, model, scores.to_numpy().T)
+    table = with_drift(table, model, scores)
 
-    random = np.full((2, len(sizes), effort.random_sets), np.nan)
-    drawn = fit_random_sets(
-        model, z, sizes.to_numpy(), draws=effort.random_sets, seed=effort.seed, threads=threads
+    measured, z = _measured_z_scores(cohort, columns, threads)
+    fitted = np.where(table["status"] == OK, sizes, 0)
+    random = fit_random_sets(
+        model, measured, z, fitted, draws=effort.random_sets, seed=effort.seed, threads=threads
     )
-    for size, own in drawn.items():
-        random[:, (sizes == size) & (table["status"] == OK)] = [[own.log_hr], [own.test_se]]
     own_z = (table["log_hr"] / table["test_se"]).to_numpy()
     table = table.assign(score_genes=sizes, empirical_p=empirical_p(own_z, np.divide(*random)))
 
-    found = group_patients(
-        members, z, scores, restarts=effort.restarts, seed=effort.seed, threads=threads
-    )
+    rows = positions(members["gene"], measured)
+    own = {
+        str(names[module]): (np.sort(rows[listed]), scores[module])
+        for module, listed in by_module(members, names).items()
+    }
+    found = group_patients(z, own, restarts=effort.restarts, seed=effort.seed, threads=threads)
     grouped = compare_groups(found, _count(members, names), data)
     return _CohortFits(members=members, genes=genes, modules=table, random=random, grouped=grouped)
+
+
+def _measured_z_scores(
+    cohort: Cohort, columns: Integers, threads: int | None
+) -> tuple[pd.Index, Floats]:
+    """The measured genes, and their z-scores in these `columns`, with 0 for a missing value."""
+    rows = np.flatnonzero(is_measured(cohort.values))
+    z = np.empty((len(rows), len(columns)), np.float32)
+
+    def fill(block: slice) -> None:
+        own = standardised(cohort.values[rows[block]])[0].astype(np.float32)
+        own[np.isnan(own)] = 0
+        own.take(columns, axis=1, out=z[block], mode="clip")
+
+    list(in_threads(fill, blocks_of(len(rows), len(cohort.samples)), threads))
+    return cohort.genes.take(rows), z
 
 
 def _combine(
@@ -189,7 +208,8 @@ def _combine(
 
 def _pooled_genes(fits: Mapping[str, _CohortFits], endpoints: Mapping[str, str]) -> pd.DataFrame:
     tables = {name: own.genes for name, own in fits.items()}
-    genes = pd.Index(sorted(set().union(*(own.index for own in tables.values()))), name="gene")
+    first, *others = (own.index for own in tables.values())
+    genes = first.append(others).unique().sort_values()
     return pooled_table(tables, endpoints, genes)
 
 
@@ -210,7 +230,7 @@ def _shown(fits: pd.DataFrame) -> pd.DataFrame:
 
 
 def _count(members: pd.DataFrame, names: pd.Index) -> pd.Series:
-    return members["module"].value_counts().reindex(names, fill_value=0)
+    return pd.Series(np.bincount(positions(members["module"], names), minlength=len(names)), names)
 
 
 def _stacked(tables: Mapping[str, pd.DataFrame], column: str = "cohort") -> pd.DataFrame:
