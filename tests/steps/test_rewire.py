@@ -70,6 +70,16 @@ def test_modules_found_in_one_group_do_not_seem_lost_in_the_other(tmp_path):
     assert (tmp_path / "rewiring/a/modules.tsv").exists()
 
 
+def test_the_samples_that_gave_the_modules_are_known_under_other_names(tmp_path):
+    _, data = cohort([0.03] * 5, [0.03] * 5, genes=300)
+    data.to_frame().iloc[:, 30:].add_prefix("old_").to_csv(tmp_path / "old.tsv", sep="\t")
+    modules = genebraid.modules(tmp_path / "old.tsv", tmp_path / "out", recipe="paper", runs=2)
+    unaware = genebraid.rewire(dict(modules), data, reference="normal").modules
+    assert (unaware["fdr"] < 0.05).mean() > 0.5
+    aware = genebraid.rewire(tmp_path / "out", data, reference="normal").modules
+    assert aware["fdr"].min() > 0.05
+
+
 def test_a_level_may_be_true_or_false():
     modules, data = cohort([0.5], [0.5])
     data.clinical["treated"] = data.clinical["group"] == "tumour"

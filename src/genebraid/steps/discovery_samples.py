@@ -14,16 +14,37 @@ from genebraid.steps.cohort_source import CohortSource
 from genebraid.steps.job import Job
 
 
-def discovery_samples(job: Job, cohort: Cohort) -> pd.Index:
-    """Those of the job's `cohort`, by their names or their expression."""
-    used, is_own_file = job.modules.samples, job.origin.recorded(job.cohort) is not None
+def discovery_samples(job: Job, source: CohortSource, cohort: Cohort) -> pd.Series:
+    """Those of `cohort`, by their names or their expression, each with its cohort then."""
+    used, is_own_file = job.modules.samples, job.origin.recorded(source) is not None
     if used is None:  # format 1 lists none
-        named = job.origin.share_in(job.cohort).index
+        named = pd.Series(cohort.name, job.origin.samples_in(source), dtype=str)
     else:
-        named = pd.Index(used.loc[is_own_file | (used["cohort"] == cohort.name), "sample"])
-    if not cohort.samples.isin(named).all():
-        named = named.union(Identities.of(cohort).repeats(_discovery(job)).index)
-    return cohort.samples.intersection(named)
+        named = _cohort_of(used[is_own_file | (used["cohort"] == cohort.name)])
+    if not cohort.samples.isin(named.index).all():
+        named = named.combine_first(Identities.of(cohort).repeats(_discovery(job)))
+    return named[named.index.isin(cohort.samples)]
+
+
+def influence(job: Job, source: CohortSource, cohort: Cohort) -> pd.Series:
+    """How much each sample counted for the modules. One that only has the name of such counts too.
+
+    A cohort counts by its size, or in a median as much as any other.
+    """
+    found = discovery_samples(job, source, cohort)
+    if (used := job.modules.samples) is None:
+        shares = pd.Series(1 / max(job.origin.cohort_count, 1), found.index)
+    else:
+        share = used["cohort"].value_counts(normalize=True)
+        shares = found.combine_first(_cohort_of(used)).map(share.clip(lower=1 / len(share)))
+    return shares.astype(float).reindex(cohort.samples, fill_value=0.0)
+
+
+def _cohort_of(used: pd.DataFrame) -> pd.Series:
+    """The largest that has a sample of each name."""
+    size = used.groupby("cohort")["sample"].transform("size")
+    by_size = used.loc[size.sort_values(ascending=False, kind="stable").index]
+    return by_size.drop_duplicates("sample").set_index("sample")["cohort"]
 
 
 def _discovery(job: Job) -> Iterator[Identities]:

@@ -112,13 +112,16 @@ class Origin:
             said = " ".join(f"--{n} {v}" for n, own in settings.items() for v in pd.Series(own))
             note(f"{cohort.name} is read as it was for the modules: {said}.")
 
-    def share_in(self, cohort: CohortSource) -> pd.Series:
-        """How much each sample counted for modules that do not list their samples."""
+    def samples_in(self, cohort: CohortSource) -> pd.Index:
+        """Those that gave modules that do not list their samples."""
         if self.recorded(cohort) is None:
-            return pd.Series(dtype=float)
+            return pd.Index([], dtype=str)
         where = self.options.get("where", ())
-        used = select_samples(cohort.label, cohort.table, where, lambda _: True)
-        return pd.Series(1 / len(self._cohorts), used)
+        return select_samples(cohort.label, cohort.table, where, lambda _: True)
+
+    @property
+    def cohort_count(self) -> int:
+        return len(self._cohorts)
 
     def cohorts(self) -> dict[str, Any]:
         """The files in which the modules were found, by name, if they are unchanged."""

@@ -86,7 +86,7 @@ class Preserve(Reading, Step[dict[str, Preservation]]):
         from genebraid.steps.discovery_samples import discovery_samples
 
         read = job.cohort.read()
-        seen = discovery_samples(job, read)
+        seen = discovery_samples(job, job.cohort, read).index
         new = read.samples.difference(seen)
         circular = len(seen) > 0 and len(new) < max(FEWEST_SAMPLES, LEAST_NEW * len(read.samples))
         left_out = 0 if circular else len(seen)

@@ -124,6 +124,7 @@ class Rewire(Reading, Step[Rewiring]):
         self, job: Job, source: CohortSource, cohort: Cohort, group: pd.Series
     ) -> pd.Series:
         from genebraid.methods.differential.contrast import two_groups
+        from genebraid.steps.discovery_samples import influence
 
         if self.found_in is not None:
             other = (
@@ -133,12 +134,7 @@ class Rewire(Reading, Step[Rewiring]):
             )
             elsewhere, _, _ = two_groups(cohort.name, group, self.found_in, other)
             return 1.0 - elsewhere
-        if (used := job.modules.samples) is None:
-            return job.origin.share_in(source).reindex(cohort.samples, fill_value=0.0)
-        # A cohort counts by its size, or in a median as much as any other.
-        share = used.groupby("cohort")["sample"].transform("size") / len(used)
-        influence = share.clip(lower=1 / used["cohort"].nunique()).groupby(used["sample"]).max()
-        return influence.reindex(cohort.samples, fill_value=0.0)
+        return influence(job, source, cohort)
 
     def sentences(self, result: Rewiring) -> Iterator[str]:
         within = f" within each {self.paired}" if self.paired else ""
