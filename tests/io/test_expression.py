@@ -39,6 +39,16 @@ def test_samples_in_rows(tmp_path, corner):
         assert cohort.clinical.loc["c-3"].tolist() == ["x", 2]
 
 
+@pytest.mark.parametrize("suffix", [".tsv", ".tsv.gz"])
+def test_a_file_with_more_rows_than_its_start_suggests(tmp_path, monkeypatch, suffix):
+    monkeypatch.setattr(text, "_BLOCK_BYTES", 2**12)
+    values = np.random.default_rng(0).integers(0, 9, (20_000, 3)).astype(float)
+    values[:500] += 1 / 3
+    table = pd.DataFrame(values, [f"G{n:05}" for n in range(len(values))], ["S1", "S2", "S3"])
+    table.to_csv(path := tmp_path / f"a{suffix}", sep="\t", float_format="%.17g")
+    np.testing.assert_array_equal(read_matrix(path, "a").values, values.astype(np.float32))
+
+
 def test_the_word_sample_above_genes_does_not_turn_the_table(tmp_path):
     assert_holds(read(write(tmp_path, "xena.tsv", CLEAN.replace(b"gene", b"sample"))), EXPRESSION)
 

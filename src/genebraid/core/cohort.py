@@ -53,8 +53,8 @@ class Cohort:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "values", np.ascontiguousarray(self.values, dtype=np.float32))
-        object.__setattr__(self, "genes", pd.Index(self.genes, name="gene"))
-        object.__setattr__(self, "samples", pd.Index(self.samples, name="sample"))
+        object.__setattr__(self, "genes", _named(self.genes, "gene"))
+        object.__setattr__(self, "samples", _named(self.samples, "sample"))
         if self.values.shape != (len(self.genes), len(self.samples)):
             raise InputError(
                 f"{self.name}: {len(self.genes)} genes and {len(self.samples)} samples do not "
@@ -88,6 +88,12 @@ class Cohort:
     def __repr__(self) -> str:
         shape = f"{len(self.genes):,} genes x {len(self.samples):,} samples"
         return f"<Cohort {self.name}: {shape}, {self.scale} scale>"
+
+
+def _named(names: Any, name: str) -> pd.Index:
+    """The same Index where it can be, as that remembers being unique."""
+    is_ready = isinstance(names, pd.Index) and names.name == name
+    return names if is_ready else pd.Index(names, name=name)  # type: ignore[no-any-return]
 
 
 def as_anndata(table: pd.DataFrame, obs: pd.DataFrame | None = None) -> "anndata.AnnData":

@@ -12,10 +12,10 @@ import zlib
 from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, Self, TypeAlias, TypeGuard
 
-from charset_normalizer import from_bytes
 from isal import igzip, isal_zlib
 
 from genebraid.core.errors import InputError
@@ -56,12 +56,14 @@ def existing_file(path: FilePath) -> Path:
 
 def open_bytes(path: FilePath, limit: int = MAX_UNPACKED_BYTES) -> IO[bytes]:
     """The file's unpacked bytes. A missing, damaged or oversized file raises `InputError`."""
-    return io.BufferedReader(_Stream(_unpacked(existing_file(path), limit)), _CHUNK_BYTES)
+    return io.BufferedReader(
+        _Stream(_unpacked(existing_file(path), limit, _Progress())), _CHUNK_BYTES
+    )
 
 
 def open_text(path: FilePath) -> IO[str]:
     """The file's text, with any line ending as a line feed."""
-    return io.TextIOWrapper(_open_utf8(path, MAX_UNPACKED_BYTES), "utf-8")
+    return io.TextIOWrapper(_open_utf8(path, MAX_UNPACKED_BYTES, _Progress()), "utf-8")
 
 
 def start_of(path: FilePath) -> str:
@@ -81,12 +83,19 @@ def estimated_bytes(path: Path) -> int:
     return 0
 
 
+@dataclass
+class _Progress:
+    """The bytes that the whole file is expected to unpack to, judged by what has been read."""
+
+    expected: int = 0
+
+
 class Lines:
     """Iterating takes lines, each with its ending. `number` is that of the last one taken."""
 
-    def __init__(self, label: str, file: IO[bytes]) -> None:
+    def __init__(self, label: str, file: IO[bytes], progress: _Progress) -> None:
         self.label, self.number = label, 0
-        self._file = file
+        self._file, self._progress = file, progress
         self._ahead: deque[bytes] = deque()
 
     def __iter__(self) -> Self:
@@ -97,6 +106,11 @@ class Lines:
             raise StopIteration
         self.number += 1
         return line.decode()
+
+    @property
+    def expected_bytes(self) -> int:
+        """Of the whole text: a guess that improves as more is read, or 0."""
+        return self._progress.expected
 
     def skip(self, count: int) -> None:
         for _ in range(count):
@@ -131,12 +145,12 @@ class Lines:
 @contextmanager
 def open_lines(path: FilePath, limit: int = MAX_UNPACKED_BYTES) -> Iterator[Lines]:
     """The lines of a text file or workbook."""
-    with _open_utf8(path, limit) as file:
+    with _open_utf8(path, limit, progress := _Progress()) as file:
         if b"\0" in (start := file.peek()):
             raise InputError(f"{path}: this is not text. Save it as CSV, tab-separated or xlsx.")
         is_old_mac = b"\r" in start[:-2] and b"\n" not in start
         text = io.BytesIO(file.read().replace(b"\r", b"\n")) if is_old_mac else file
-        lines = Lines(str(path), text)
+        lines = Lines(str(path), text, progress)
         try:
             yield lines
         except csv.Error as error:
@@ -147,18 +161,20 @@ def open_lines(path: FilePath, limit: int = MAX_UNPACKED_BYTES) -> Iterator[Line
             ) from error
 
 
-def _open_utf8(path: FilePath, limit: int) -> "io.BufferedReader[Any]":
+def _open_utf8(path: FilePath, limit: int, progress: _Progress) -> "io.BufferedReader[Any]":
     if is_workbook(path := existing_file(path)):
         return io.BufferedReader(io.BytesIO(sheet_as_text(path)))
-    return io.BufferedReader(_Stream(_as_utf8(path, limit)), _CHUNK_BYTES)
+    return io.BufferedReader(_Stream(_as_utf8(path, limit, progress)), _CHUNK_BYTES)
 
 
-def _as_utf8(path: Path, limit: int) -> _Chunks:
+def _as_utf8(path: Path, limit: int, progress: _Progress) -> _Chunks:
     """The encoding first matters, and is asked for, where the text leaves ASCII."""
     decoder = None
-    with closing(_unpacked(path, limit)) as chunks:
+    with closing(_unpacked(path, limit, progress)) as chunks:
         for chunk in chunks:
             if decoder is None and not chunk.isascii():
+                from charset_normalizer import from_bytes
+
                 fits = from_bytes(chunk, cp_isolation=_ENCODINGS, threshold=math.inf)
                 encoding = min((fit.encoding for fit in fits), key=_ENCODINGS.index)
                 # A later stray byte must not stop a run, nor make two names equal.
@@ -166,20 +182,21 @@ def _as_utf8(path: Path, limit: int) -> _Chunks:
             yield decoder.decode(chunk).replace("\ufeff", "").encode() if decoder else chunk
 
 
-def _unpacked(path: Path, limit: int) -> _Chunks:
+def _unpacked(path: Path, limit: int, progress: _Progress) -> _Chunks:
     count = 0
     with path.open("rb") as packed:
         try:
             file = _unpack(path, packed)
-            while chunk := file.read(_CHUNK_BYTES):
+            # Small chunks for a look at the start, and then large ones.
+            while chunk := file.read(wanted := max(_CHUNK_BYTES, min(count, _BLOCK_BYTES))):
                 # A chunk ends between characters.
-                while not chunk[-2:].isascii() and len(chunk) < 2 * _CHUNK_BYTES:
+                while not chunk[-2:].isascii() and len(chunk) < wanted + _CHUNK_BYTES:
                     if not (more := file.read(2)):
                         break
                     chunk += more
                 count += len(chunk)
-                size = _projected(path, packed, count) if count > _BYTES_BEFORE_PROJECTING else 0
-                if size > limit:
+                size = progress.expected = _projected(path, packed, count)
+                if size > limit and count > _BYTES_BEFORE_PROJECTING:
                     raise InputError(
                         f"{path}: it unpacks to about {size / 1e9:,.0f} GB, and the limit is "
                         f"{limit / 1e9:g} GB. Split it, or keep fewer rows."

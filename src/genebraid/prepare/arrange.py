@@ -63,10 +63,13 @@ def arrange(
     if logarithm:
         values, scale = logarithm.undo(values), "counts"
         history.append(f"The values are {logarithm}: turned them back into counts.")
-    history += _replace_infinities(name, values, genes, samples_kept, scale)
+    lowest, highest = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=0)
+    _refuse_impossible(name, values, genes, samples_kept, scale, lowest, highest)
+    if -np.inf in lowest:
+        history.append(_replace_logs_of_zero(values))
+        lowest, highest = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=0)
 
-    has_values = ~np.isnan(np.fmax.reduce(values, axis=1))
-    highest = np.fmax.reduce(values, axis=0)
+    has_values = ~np.isnan(lowest)
     is_measured = highest > 0 if scale == "counts" else ~np.isnan(highest)
     if not is_measured.any():
         raise InputError(f"{name}: it holds no values.")
@@ -85,12 +88,14 @@ def arrange(
         scale=scale,
         history=tuple(history),
     )
-    if genes.has_duplicates and normalize == "quantile" and scale != "counts":
+    if normalize == "quantile" and scale != "counts" and genes.has_duplicates:
         cohort = normalise_silently(cohort, normalize)  # the paper normalises probes, then merges
     return Arranged(_one_row_per_gene(cohort, genes.where(has_values)), scale, dropped)
 
 
 def _gather(values: Floats, rows: Integers, columns: Integers) -> Floats:
+    if np.array_equal(columns, np.arange(values.shape[1])):
+        return np.ascontiguousarray(values[rows], np.float32)
     result = np.empty((len(rows), len(columns)), np.float32)
     step = max(1, _VALUES_AT_ONCE // values.shape[1])
     for start in range(0, len(rows), step):
@@ -99,24 +104,30 @@ def _gather(values: Floats, rows: Integers, columns: Integers) -> Floats:
     return result
 
 
-def _replace_infinities(
-    name: str, values: Floats, genes: pd.Index, samples: pd.Index, scale: Scale
-) -> list[str]:
-    """In place. Minus infinity is the log of zero, and becomes the lowest other value."""
-    lowest, highest = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
-    if highest == np.inf or (scale == "counts" and lowest < 0):
-        row, column = np.argwhere((values == np.inf) if highest == np.inf else (values < 0))[0]
-        cause = "infinite, or too large" if highest == np.inf else "negative, among counts"
+def _refuse_impossible(
+    name: str,
+    values: Floats,
+    genes: pd.Index,
+    samples: pd.Index,
+    scale: Scale,
+    lowest: Floats,
+    highest: Floats,
+) -> None:
+    if (is_infinite := np.inf in highest) or (scale == "counts" and (lowest < 0).any()):
+        row, column = np.argwhere((values == np.inf) if is_infinite else (values < 0))[0]
+        cause = "infinite, or too large" if is_infinite else "negative, among counts"
         raise InputError(
             f"{name}: the value of {genes[row]!r} in {samples[column]!r} is {cause}. Correct it, "
             "or write NA."
         )
-    if lowest != -np.inf:
-        return []
+
+
+def _replace_logs_of_zero(values: Floats) -> str:
+    """In place. Minus infinity becomes the lowest other value."""
     is_zero = values == -np.inf
     values[is_zero] = np.nan
     values[is_zero] = np.fmin.reduce(values, axis=None)
-    return [f"Set {np.count_nonzero(is_zero):,} values of -Inf to the lowest other value."]
+    return f"Set {np.count_nonzero(is_zero):,} values of -Inf to the lowest other value."
 
 
 def _one_row_per_gene(cohort: Cohort, genes: pd.Index) -> Cohort:

@@ -9,12 +9,15 @@ depth, and `share` of that in each sample, so that a sample of share 0.5 is twic
 """
 
 import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import count
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from genebraid.core.arrays import Flags, Floats
+from genebraid.core.arrays import Flags, Floats, Integers
 from genebraid.runtime.parallel import stop_if_abandoned
 from genebraid.stats.ranks import row_quantiles
 
@@ -33,16 +36,36 @@ _SEED_VALUES = 20
 _VALUES_AT_ONCE = 2**17
 
 
+@dataclass(frozen=True)
+class Unlogged:
+    """Values that are unlogged only where they are looked at: most cohorts need no thinning."""
+
+    stored: Floats
+    unlog: Callable[[Floats], Floats] = np.asarray
+
+    def __getitem__(self, place: Any) -> Floats:
+        return self.unlog(self.stored[place])
+
+    def zeros(self) -> Integers:
+        """How many each gene has."""
+        counts = np.zeros(len(self.stored), int)
+        rows = np.flatnonzero(self.unlog(np.fmin.reduce(self.stored, axis=1)) <= 0)
+        for block in np.array_split(rows, 1 + len(rows) * self.stored.shape[1] // _VALUES_AT_ONCE):
+            counts[block] = np.count_nonzero(self[block] == 0, axis=1)
+        return counts
+
+
 def common_grain(grains: Floats) -> float:
     """Nearly that of the shallowest sample; but a failed one must not cost the rest their reads."""
     tenth = np.nanquantile(1 / grains, 0.1)
     return float(1 / max(np.nanquantile(1 / grains, 0.02, method="lower"), tenth / 2))
 
 
-def exact_grains(values: Floats) -> Floats | None:
+def exact_grains(values: Unlogged) -> Floats | None:
     """What a read is worth in each sample, if its values are all multiples of that, as CPM are."""
     grains = []
-    for sample in values[:: 1 + len(values) // _GENES_FOR_STEPS].T:
+    for logs in values.stored[:: 1 + len(values.stored) // _GENES_FOR_STEPS].T:
+        sample = values.unlog(logs)
         lowest = np.unique(sample[sample > 0])[:_STEPS].astype(float)
         if len(lowest) < _STEPS:
             return None
@@ -53,13 +76,13 @@ def exact_grains(values: Floats) -> Floats | None:
     return np.array(grains)
 
 
-def infer_grain(values: Floats) -> tuple[Floats, Flags] | None:
+def infer_grain(values: Unlogged) -> tuple[Floats, Flags] | None:
     """Each gene's `grain`, and whether it is `sparse`, in values such as TPM.
 
     The lowest values of sparse genes are single reads, worth a factor of the gene (its length)
     times one of the sample (its depth). None unless that depth explains the samples' zeros.
     """
-    zeros, samples = np.count_nonzero(values == 0, axis=1), values.shape[1]
+    zeros, samples = values.zeros(), values.stored.shape[1]
     rows = np.flatnonzero((zeros > 0) & (zeros <= min(0.8 * samples, samples - 3)))
     if len(rows) < FEWEST_SPARSE_GENES or samples < _FEWEST_SAMPLES:
         return None
@@ -73,11 +96,11 @@ def infer_grain(values: Floats) -> tuple[Floats, Flags] | None:
     both = pd.DataFrame({"share": np.log(shares), "zeros": (sparse == 0).sum(axis=0)})
     if not both.corr().to_numpy()[0, 1] > _DEPTH_IN_ZEROS:
         return None
-    scaled = values / shares.astype(np.float32)
+    scaled = values[:] / shares.astype(np.float32)
     least = scaled.min(axis=1, where=scaled > 0, initial=np.inf)
     least[rows] = own
     grain = np.minimum(least, np.where(zeros > 0, _COARSEST, 1) * np.median(own))
-    return grain * common_grain(shares), np.isin(np.arange(len(values)), rows)
+    return grain * common_grain(shares), np.isin(np.arange(len(zeros)), rows)
 
 
 def shares_of(sparse: Floats, grain: Floats) -> Floats:

@@ -2,12 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from genebraid.core.arrays import Flags
 from genebraid.core.errors import examples
 from genebraid.prepare.mitochondrial import mitochondrial_symbols
 
@@ -105,14 +109,13 @@ def name_genes(
     With `keep_apart`, an old name stays as it is if its gene also occurs under the current one.
     """
     genes, dropped, gaps = list(symbols), [], _placeholders(rows, symbols)
-    unclear = [
-        place
-        for place, (row, symbol) in enumerate(zip(rows, symbols, strict=True))
-        if identifiers.current
-        or symbol in gaps
-        or not _is_plain(symbol)
-        or (row != symbol and not _is_plain(row))
-    ]
+    if identifiers.current:
+        unclear = list(range(len(rows)))
+    else:
+        is_plain = _are_plain(symbols, gaps)
+        unclear = np.flatnonzero(
+            ~(is_plain if rows is symbols else is_plain & _are_plain(rows))
+        ).tolist()
     dates = _repair_dates([symbols[place] for place in unclear], symbols)
     changes: dict[str, list[str]] = defaultdict(list)
     for place in unclear:
@@ -163,11 +166,15 @@ def _spellings(words: set[str]) -> set[str]:
     return {case(word) for word in words for case in (str.lower, str.upper, str.title)} | {"NaN"}
 
 
-def _is_plain(name: str) -> bool:
+def _are_plain(names: list[str], gaps: Collection[str] = ()) -> Flags:
     """Most names need nothing, and this is a quick way to see it."""
-    if name.isalpha():
-        return name.lower() not in _PLAIN_LOOKING
-    return name.isalnum() and name[0].isalpha()
+    text = pa.array(names, pa.string())
+    is_word = pc.and_(pc.utf8_is_alnum(text), pc.utf8_is_alpha(pc.utf8_slice_codeunits(text, 0, 1)))
+    is_special = pc.or_(
+        pc.is_in(pc.utf8_lower(text), pa.array(_PLAIN_LOOKING)),
+        pc.is_in(text, pa.array(gaps, pa.string())),
+    )
+    return np.asarray(pc.and_not(is_word, is_special))
 
 
 def _resolve(

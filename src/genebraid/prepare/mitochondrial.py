@@ -38,4 +38,4 @@ def mitochondrial_symbols(genes: Collection[str]) -> dict[str, str]:
 def spelled_as_in(known: Collection[str], genes: list[str]) -> list[str]:
     """Approved symbols as the `known` genes have them, which may be NCBI's."""
     theirs = {approved: name for name, approved in mitochondrial_symbols(known).items()}
-    return [theirs.get(gene, gene) for gene in genes]
+    return list(map(theirs.get, genes, genes))

@@ -95,9 +95,9 @@ def _logged(cohort: Cohort, target: pd.DataFrame, learn: bool) -> Cohort:
         steps = [f"set {negative:,} negative values to 0"] if negative else []
         steps += [] if np.isnan(total) else ["scaled samples to one total"]
         sentence = f"Unlogged values: {', '.join([*steps, 'normalised to log2(x + 1)'])}."
-    thinned = _thin(
-        values, factors if cohort.scale == "counts" else None, 1.0, cohort, target, learn
-    )
+    grains = factors if cohort.scale == "counts" else None
+    if thinned := _thinning(depth.Unlogged(values), grains, cohort, target, learn):
+        depth.thin(values, *thinned, 1.0)
     values += 1
     cohort = cohort.changed(sentence, values=np.log2(values, out=values), scale="log")
     return cohort.changed(THINNED) if thinned else cohort
@@ -107,32 +107,36 @@ def _logs_at_one_depth(cohort: Cohort, target: pd.DataFrame, learn: bool) -> Coh
     """The lowest of the logs stands for zero, and so tells what was added."""
     if learn:
         target["base"] = base = log_base(cohort.values)
-        lowest = min(_lowest(cohort), _MOST_BITS)
-        has_zeros = np.count_nonzero(cohort.values == lowest) >= depth.FEWEST_SPARSE_GENES
+        minima = np.fmin.reduce(cohort.values, axis=1)
+        lowest = min(float(np.fmin.reduce(minima)), _MOST_BITS)
+        rows = np.flatnonzero(minima == lowest)[: depth.FEWEST_SPARSE_GENES]
+        has_zeros = np.count_nonzero(cohort.values[rows] == lowest) >= depth.FEWEST_SPARSE_GENES
         target["pseudocount"] = base**lowest if has_zeros or lowest < 0 else 1
     elif target["grain"].isna().all():
         return cohort
     bits, pseudocount = math.log2(target["base"].max()), float(target["pseudocount"].max())
-    values = cohort.values * bits
-    if np.fmax.reduce(values, axis=None) > _MOST_BITS:
+    if np.fmax.reduce(cohort.values, axis=None) * bits > _MOST_BITS:
         return cohort
-    np.subtract(np.exp2(values, out=values), pseudocount, out=values)
-    values[values < 1e-5 * pseudocount] = 0
-    if not _thin(values, None, pseudocount, cohort, target, learn):
+
+    def unlog(logs: Floats) -> Floats:
+        values = logs * bits
+        np.subtract(np.exp2(values, out=values), pseudocount, out=values)
+        values[values < 1e-5 * pseudocount] = 0
+        return values
+
+    if (
+        plan := _thinning(depth.Unlogged(cohort.values, unlog), None, cohort, target, learn)
+    ) is None:
         return cohort
+    depth.thin(values := unlog(cohort.values), *plan, pseudocount)
     values += pseudocount
     return cohort.changed(THINNED, values=np.divide(np.log2(values, out=values), bits, out=values))
 
 
-def _thin(
-    values: Floats,
-    grains: Floats | None,
-    pseudocount: float,
-    cohort: Cohort,
-    target: pd.DataFrame,
-    learn: bool,
-) -> bool:
-    """In place, if the depth is known. `grains` are what a read is worth in each sample."""
+def _thinning(
+    values: depth.Unlogged, grains: Floats | None, cohort: Cohort, target: pd.DataFrame, learn: bool
+) -> tuple[Floats, Floats] | None:
+    """The `grain` and `shares`, if depth is known. `grains` are a read's worth in each sample."""
     is_inferred = target["sparse"].notna().any()
     if grains is None and not is_inferred:
         grains = depth.exact_grains(values)
@@ -144,13 +148,10 @@ def _thin(
         target["grain"], target["sparse"] = np.array(inferred, float)
     grain, sparse = target[["grain", "sparse"]].reindex(cohort.genes).to_numpy(float).T.copy()
     if np.isnan(grain).all() or (grains is None and np.isnan(sparse).all()):
-        return False
+        return None
     if grains is None:
-        shares = depth.shares_of(values[sparse == 1], grain[sparse == 1])
-    else:
-        shares = grains / grain[0]
-    depth.thin(values, grain, shares, pseudocount)
-    return True
+        return grain, depth.shares_of(values[sparse == 1], grain[sparse == 1])
+    return grain, grains / grain[0]
 
 
 def _common_total(cohort: Cohort) -> float:

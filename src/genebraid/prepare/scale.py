@@ -85,7 +85,9 @@ def detect_logged_counts(values: Floats, *, expected: bool = False) -> Logarithm
         floor = base**lowest
         is_zero = floor < 1 - _NEARLY_WHOLE or (has_zeros and floor < _LOW_COUNT + 1)
         # Beyond this, rounded logs are too far apart to show whether counts are whole.
-        powers = base ** ordered[ordered < math.log(0.5 / (step * math.log(base)), base)]
+        fine = np.searchsorted(ordered, math.log(0.5 / (step * math.log(base)), base))
+        low = np.searchsorted(ordered, math.log(2 * (_LOW_COUNT + 1), base)) + _LOW_VALUES
+        powers = base ** ordered[: min(fine, low)]
         for pseudocount in [floor] if is_zero else _PSEUDOCOUNTS:
             if _are_nearly_whole(powers - pseudocount, samples, 2 if expected else 4):
                 found = Logarithm(base, pseudocount)

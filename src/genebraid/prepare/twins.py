@@ -101,9 +101,12 @@ def _centred_logs(values: Floats, is_unlogged: bool) -> Floats:
     if is_unlogged:
         values = values.clip(0)
         values = np.log1p(values * (1e5 / (np.nansum(values, axis=0) + 1)))
-    known = ~np.isnan(values)
-    means = np.nansum(values, axis=1) / known.sum(axis=1, dtype=np.float32).clip(1)
-    return np.where(known, values - means[:, None], 0)
+    missing, centred = np.isnan(values), values.copy()
+    centred[missing] = 0
+    known = values.shape[1] - np.count_nonzero(missing, axis=1)
+    centred -= (centred.sum(axis=1) / known.astype(np.float32).clip(1))[:, None]
+    centred[missing] = 0
+    return centred
 
 
 def _damped(z: Floats) -> Floats:

@@ -19,7 +19,8 @@ from genebraid.io.tables import Rows, blocks_of_rows, unique_names
 from genebraid.io.text import Lines, open_lines
 from genebraid.runtime.parallel import stop_if_abandoned
 
-_PARSED_AT_ONCE = 2
+_PARSED_AT_ONCE, _WORKING_BYTES = 2, 2**24
+_SPARE_ROOM, _MOST_GUESSED = 1.5, 2**28
 
 
 def read_delimited(source: Source) -> Matrix:
@@ -56,21 +57,28 @@ def read_body(
 ) -> Matrix:
     """The rows under a header, up to the line `end`. `extra` rows describe the samples."""
     style = _style(lines, layout, roles)
-    values = bytearray()  # grows in place: never two copies
+    # Once glibc has freed so large a piece, it reuses a block's memory and does not map it anew.
+    np.empty(_WORKING_BYTES, np.uint8)
+    table, filled, size = np.empty((0, len(roles.numbers)), np.float32), 0, 0
     text: list[list[str]] = [[] for _ in roles.text]
-    parsing: deque[Future[Floats]] = deque()  # while the next block is unpacked and split
+    parsing: deque[Future[None]] = deque()  # while the next block is unpacked and split
     with ThreadPoolExecutor(_PARSED_AT_ONCE) as pool:
         for rows in blocks_of_rows(lines, layout, end):
             stop_if_abandoned()
-            parsing.append(pool.submit(_parse, lines, layout, roles, style, rows))
+            start, filled, size = filled, filled + len(rows.spans), size + len(rows.data)
+            check_size(lines.label, *roles.shape(filled))
+            while len(parsing) > (_PARSED_AT_ONCE if filled <= len(table) else 0):
+                parsing.popleft().result()
+            if filled > len(table):
+                table = _grown(table[:start], filled, lines.expected_bytes / max(size, 1))
+            parsing.append(
+                pool.submit(_parse, lines, layout, roles, style, rows, table[start:filled])
+            )
             for cells, column in zip(text, roles.text, strict=True):
                 cells += rows.text(column).to_pylist()
-            check_size(lines.label, *roles.shape(len(text[0])))
-            if len(parsing) > _PARSED_AT_ONCE:
-                values += parsing.popleft().result().data
         for parsed in parsing:
-            values += parsed.result().data
-    table = np.frombuffer(values, np.float32).reshape(-1, len(roles.numbers))
+            parsed.result()
+    table = table[:filled]
     matrix = assemble(table, text, layout.columns, roles, format)
     if style.decimal == ",":
         matrix.remarks.append("Numbers have decimal commas.")
@@ -80,6 +88,14 @@ def read_body(
     clinical = pd.DataFrame(extra, index=names).iloc[:, roles.numbers].T
     matrix.remarks.append(f"{len(names)} rows describe the samples: {', '.join(names[:5])}.")
     return replace(matrix, clinical=clinical)
+
+
+def _grown(table: Floats, rows: int, expected: float) -> Floats:
+    """With room for over `expected` times `rows`. Room that is never used costs nothing."""
+    likely = min(int(rows * expected * _SPARE_ROOM), _MOST_GUESSED // table.shape[1])
+    grown = np.empty((max(rows, likely, int(len(table) * _SPARE_ROOM)), table.shape[1]), np.float32)
+    grown[: len(table)] = table
+    return grown
 
 
 def _require_header(lines: Lines, layout: Layout) -> None:
@@ -110,8 +126,10 @@ def _style(lines: Lines, layout: Layout, roles: Roles) -> NumberStyle:
     return style
 
 
-def _parse(lines: Lines, layout: Layout, roles: Roles, style: NumberStyle, rows: Rows) -> Floats:
-    numbers, faults = rows.numbers(roles.numbers, style)
+def _parse(
+    lines: Lines, layout: Layout, roles: Roles, style: NumberStyle, rows: Rows, out: Floats
+) -> None:
+    out[:], faults = rows.numbers(roles.numbers, style)
     for row, place in faults[:1]:
         column = roles.numbers[place]
         cell, name = (rows.text(i)[row].as_py()[:40] for i in (column, roles.text[0]))
@@ -120,4 +138,3 @@ def _parse(lines: Lines, layout: Layout, roles: Roles, style: NumberStyle, rows:
             "Correct it, or write NA.",
             rows.lines[row],
         )
-    return numbers
