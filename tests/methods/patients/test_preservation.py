@@ -8,7 +8,9 @@ from scipy import stats
 
 import genebraid
 from genebraid import InputError
+from genebraid.methods.patients.preservation import Templates
 from genebraid.reporting.tables import gather_tables
+from genebraid.stats.ranks import unit_rows
 
 
 def preserve(modules, frame, **options):
@@ -37,6 +39,23 @@ def test_statistics_equal_those_of_the_dense_matrix():
     null = [(whole.to_numpy()[np.ix_(rows, rows)].sum() - 12) / 132 for rows in draws]
     z = (table.loc["overlapping", "density"] - np.mean(null)) / np.std(null)
     assert table.loc["overlapping", "z_density"] == pytest.approx(z, rel=0.15)
+
+
+def test_modules_laid_over_one_list_each_get_their_own_statistics():
+    rng = np.random.default_rng(0)
+    unit = unit_rows(rng.normal(size=(50, 21)) + rng.normal(size=21)).astype(np.float32)
+    sizes = [5, 5, 6, 9, 9, 14, 20]
+    modules = np.split(np.arange(sum(sizes)), np.cumsum(sizes)[:-1])
+    weight = rng.random(sum(sizes))
+    weight[[12, 30, 66]] *= -1
+    lists = np.array([rng.permutation(50)[:20] for _ in range(3)])
+    templates = Templates.of(pd.DataFrame({"weight": weight, "learnt": False}), modules)
+    for genes, found in zip(lists, templates.statistics(unit, lists), strict=True):
+        for own, statistics in zip(modules, found.T, strict=True):
+            signed = unit[genes[: len(own)]] * np.sign(weight[own, None])
+            degree = np.corrcoef(signed).sum(axis=1) - 1
+            expected = degree.mean() / (len(own) - 1), np.corrcoef(degree, abs(weight[own]))[0, 1]
+            np.testing.assert_allclose(statistics, expected, atol=1e-5)
 
 
 def test_a_broken_module_is_told_from_whole_ones():
