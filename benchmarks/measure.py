@@ -22,6 +22,7 @@ class Cost(NamedTuple):
     seconds: float
     gigabytes: float
     output: str
+    cpu_seconds: float
 
 
 def arguments(description, **extra):
@@ -40,7 +41,7 @@ def process(*command, **environment):
         start = time.perf_counter()
         # GNU time, since a child's own ru_maxrss starts from this process's size.
         done = subprocess.run(
-            ["/usr/bin/time", "-f", "%M", "-o", peak, *map(str, command)],
+            ["/usr/bin/time", "-f", "%M %U %S", "-o", peak, *map(str, command)],
             env=os.environ | environment,
             capture_output=True,
             text=True,
@@ -48,7 +49,8 @@ def process(*command, **environment):
         seconds = time.perf_counter() - start
         if done.returncode:
             sys.exit(f"{command} failed:\n{done.stderr[-2000:]}")
-        return Cost(seconds, int(peak.read_text()) * 1024 / 1e9, done.stdout)
+        kilobytes, user, system = map(float, peak.read_text().split())
+        return Cost(seconds, kilobytes * 1024 / 1e9, done.stdout, user + system)
 
 
 def seconds(function, repeats=3):

@@ -63,7 +63,7 @@ def whole_processes(data, script, scratch):
 
 def paper_size(scratch):
     for label, equal, target in (("equal", True, "1.25x"), ("unequal", False, "0.8x")):
-        cohorts = paper_sized_study(equal)
+        cohorts = paper_sized_study(equal).cohorts
         ours, genes = network_seconds(cohorts, keep_variant=1 if equal else 0.8)
         bare = bare_products(genes, [len(cohort.samples) for cohort in cohorts])
         work = f"Network: 26 {label} cohorts, {genes:,} genes, 7,464 samples"

@@ -33,12 +33,12 @@ def paper_sized_study(equal):
     if equal:
         return genebraid.simulate(
             1, genes=17_805, samples=[287] * 25 + [289], modules=40, coverage=1
-        ).cohorts
+        )
     sizes = np.geomspace(60, 1000, 26)
     sizes = (sizes * 7464 / sizes.sum()).astype(int)
     sizes[-1] += 7464 - sizes.sum()
     samples = np.random.default_rng(0).permutation(sizes).tolist()
-    return genebraid.simulate(2, genes=21_500, samples=samples, modules=40).cohorts
+    return genebraid.simulate(2, genes=21_500, samples=samples, modules=40)
 
 
 def network_seconds(cohorts, keep_variant, scheduler=None):

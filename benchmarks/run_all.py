@@ -21,16 +21,23 @@ SPEED = (
     "hogsvd",
     "report",
     "studies",
+    "cores",
 )
 
 given = arguments(
-    __doc__, pgcna2="pgcna2.py", scorer="module_quality.py", work="for peers' results"
+    __doc__,
+    pgcna2="pgcna2.py",
+    earlier="the src folder of an earlier version",
+    scorer="module_quality.py",
+    work="for peers' results",
 )
 kernels = {library.get("architecture") for library in threadpool_info()} - {None}
 print(f"{os.cpu_count()} cores; OpenBLAS kernel: {', '.join(kernels)}")
+failed = []
 for name in (
     *SPEED,
     "null",
+    "null_de",
     "evidence",
     *["quality"] * bool(given.pgcna2 and given.scorer and given.work),
 ):
@@ -40,6 +47,7 @@ for name in (
             "| Work | genebraid | Peer | Result | Target |\n| --- | --- | --- | --- | --- |",
             flush=True,
         )
-    subprocess.run(
-        [sys.executable, Path(__file__).with_name(f"{name}.py"), *sys.argv[1:]], check=True
-    )
+    script = Path(__file__).with_name(f"{name}.py")
+    if subprocess.run([sys.executable, script, *sys.argv[1:]]).returncode:
+        failed.append(name)
+sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

@@ -4,6 +4,7 @@ The real input is the colorectal cohorts, on which no speed was tuned. The large
 their values, simulated.
 """
 
+import compileall
 import shutil
 import tempfile
 from pathlib import Path
@@ -22,13 +23,29 @@ def flags(options):
     ]
 
 
-def whole_studies(data, scratch):
-    genebraid.demo(scratch / "warm")
-    row(
-        "`demo`",
-        f"{process(*GENEBRAID, 'demo', '-o', scratch / 'demo').seconds:.0f} s",
-        target="20 s",
-    )
+def whole(work, words, out, earlier, repeats=3):
+    """The median of alternating runs of this version and the earlier one, after one to compile."""
+    versions = [{}, *([{"PYTHONPATH": str(earlier)}] if earlier else [])]
+    if earlier:
+        compileall.compile_dir(earlier, quiet=2)
+    costs, sizes = [[] for _ in versions], [0 for _ in versions]
+    for _ in range(1 + repeats):
+        for place, environment in reversed(list(enumerate(versions))):
+            shutil.rmtree(out, ignore_errors=True)
+            costs[place].append(process(*GENEBRAID, *words, "-o", out, **environment))
+            sizes[place] = sum(file.stat().st_size for file in out.rglob("*") if file.is_file())
+    medians = [sorted(own[1:])[repeats // 2] for own in costs]
+    cells = [
+        f"{cost.seconds:.1f} s, {cost.cpu_seconds / cost.seconds:.2f} cores busy, "
+        f"{cost.gigabytes:.1f} GB, writes {size / 1e6:.0f} MB"
+        for cost, size in zip(medians, sizes, strict=True)
+    ]
+    ratio = f"{medians[-1].seconds / medians[0].seconds:.1f}x" if earlier else ""
+    row(work, cells[0], "".join(cells[1:]), ratio, "2x, 1.8 cores, 40 MB")
+
+
+def whole_studies(data, scratch, earlier):
+    whole("`demo`", ["demo"], scratch / "demo", earlier)
     tcga, breast = data / "tcga", data / "cohorts/breast"
     options = {
         "gene_sets": [f for f in data.glob("knowledge/*.gmt*") if "entrez" not in f.name],
@@ -36,15 +53,13 @@ def whole_studies(data, scratch):
         "validation": [tcga / "BRCA.expr.tsv.gz"],
         "maf": [tcga / "BRCA.maf.gz"],
     }
-    out = scratch / "breast"
-    cost = process(*GENEBRAID, "run", *breast.glob("*.tsv.gz"), *flags(options), "-o", out)
+    out, words = scratch / "breast", ["run", *breast.glob("*.tsv.gz"), *flags(options)]
     work = "`run`: 7 breast cohorts, all gene sets, survival, TCGA mutations, report"
-    row(work, f"{cost.seconds:.0f} s, {cost.gigabytes:.1f} GB", target="60 s")
-    row(
-        "`gene` on that result",
-        f"{process(*GENEBRAID, 'gene', out, 'ESR1').seconds:.2f} s",
-        target="2 s",
-    )
+    whole(work, words, out, earlier)
+    again = min(process(*GENEBRAID, *words, "-o", out) for _ in range(3))
+    row("The same with nothing to redo", f"{again.seconds:.2f} s", target="1 s")
+    gene = process(*GENEBRAID, "gene", out, "ESR1")
+    row("`gene` on that result", f"{gene.seconds:.2f} s", target="2 s")
 
 
 def simulated(folder, **size):
@@ -120,12 +135,12 @@ def by_size(data, scratch):
     ]
     print("\n| Command (function) | Small | Real | Ten times that |\n| --- | --- | --- | --- |")
     for cells in zip(*columns, strict=True):
-        times = " | ".join(f"{command:.1f} ({function:.2f})" for _, command, function in cells)
+        times = " | ".join(f"{command:.2f} ({function:.2f})" for _, command, function in cells)
         print(f"| `{cells[0][0]}` | {times} |")
 
 
 if __name__ == "__main__":
-    data = arguments(__doc__).data
+    given = arguments(__doc__, earlier="the src folder of an earlier version, to time beside")
     with tempfile.TemporaryDirectory() as folder, genebraid.quiet():
-        whole_studies(data, Path(folder))
-        by_size(data, Path(folder))
+        whole_studies(given.data, Path(folder), given.earlier)
+        by_size(given.data, Path(folder))

@@ -59,6 +59,31 @@ def test_a_study_gives_what_the_commands_give(run, inputs):
     pd.testing.assert_frame_equal(result.modules.table, alone.table)
 
 
+def test_steps_side_by_side_give_the_tables_of_single_commands(run, inputs, tmp_path):
+    files = {"gene_sets": "gene_sets.gmt", "network": "interactions.tsv", "maf": "mutations.maf"}
+    files["cohorts"], alone = "cohorts", tmp_path / "alone"
+    run("".join(f"{key} = '{file}'\n" for key, file in files.items()), threads=4)
+    sets, network, maf, cohorts = (inputs / file for file in files.values())
+    genebraid.modules(cohorts, alone, gene_sets=sets, threads=1)
+    genebraid.neighbourhoods(alone, threads=1)
+    genebraid.interactions(alone, network=network, threads=1)
+    for folder in (alone, alone / "neighbourhoods", alone / "interactions"):
+        genebraid.enrich(folder, sets, threads=1)
+    for step in (genebraid.score, genebraid.survival, genebraid.traits, genebraid.stratify):
+        step(alone, cohorts, threads=1)
+    genebraid.mutations(
+        alone,
+        cohorts / "sim1_rnaseq.tsv.gz",
+        maf=maf,
+        clinical=cohorts / "sim1_rnaseq.clinical.tsv",
+    )
+
+    def tables(folder):
+        return {file.relative_to(folder): file.read_bytes() for file in folder.rglob("*.tsv")}
+
+    assert tables(tmp_path / "out") == tables(alone)
+
+
 def test_an_edited_study_redoes_and_retires_only_what_it_must(run, inputs, tmp_path):
     out, modules = tmp_path / "out", "[modules]\nruns = 2\n"
     sets = "[enrich]\ngene_sets = 'gene_sets.gmt'\n[interactions]\nnetwork = 'interactions.tsv'\n"

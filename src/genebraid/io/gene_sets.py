@@ -76,17 +76,18 @@ def read_gene_sets(
     With an `identifiers` table their genes become current symbols or, given the analysed `genes`,
     whatever those call the same gene.
     """
-    listed, analysed = gene_set_sources(sources), None if genes is None else tuple(genes.tolist())
-    key = "sets", state_of([*listed, identifiers]), analysed
-    return remembered(key, lambda: _read(listed, identifiers, genes, threads))
+    listed, table = gene_set_sources(sources), read_identifiers(identifiers)
+
+    def read() -> tuple[GeneSets, pd.Index]:
+        return (sets := _combined(listed, threads)), table.symbols(sets.genes)
+
+    sets, names = remembered(("sets", state_of([*listed, identifiers])), read)
+    if genes is not None:
+        names = _as_called_in(genes, table.symbols(genes), names)
+    return sets if names.equals(sets.genes) else sets.renamed(names)
 
 
-def _read(
-    listed: list[Path | GeneSets],
-    identifiers: TableSource | None,
-    genes: pd.Index | None,
-    threads: int | None,
-) -> GeneSets:
+def _combined(listed: list[Path | GeneSets], threads: int | None) -> GeneSets:
     files = [source for source in listed if isinstance(source, Path)]
     obo, gaf = ([file for file in files if format_of(file) == kind] for kind in ("obo", "gaf"))
     gmt = [file for file in files if file not in obo + gaf]
@@ -103,11 +104,7 @@ def _read(
     if len(repeated := sets.table[sets.table.duplicated(["collection", "gene_set"])]):
         collection, name, _ = repeated.iloc[0]
         raise InputError(f"Two sources give the set {name!r} of {collection!r}. Rename one.")
-    table = read_identifiers(identifiers)
-    names = table.symbols(sets.genes)
-    if genes is not None:
-        names = _as_called_in(genes, table.symbols(genes), names)
-    return sets if names.equals(sets.genes) else sets.renamed(names)
+    return sets
 
 
 def _as_called_in(genes: pd.Index, symbols: pd.Index, names: pd.Index) -> pd.Index:
