@@ -41,7 +41,7 @@ from genebraid.prepare.arrange import arrange
 from genebraid.prepare.counted import Identities, without_repeats
 from genebraid.prepare.identifiers import GeneNames, Identifiers
 from genebraid.prepare.mitochondrial import spelled_as_in
-from genebraid.prepare.normalise import normalise
+from genebraid.prepare.normalise import normalise_with_target
 from genebraid.prepare.one_per_patient import NORMAL_TISSUE
 from genebraid.prepare.sample_columns import sample_columns
 from genebraid.prepare.tissues import names_tell_tissue, of_other_tissue, with_implied
@@ -208,12 +208,18 @@ class CohortSource:
 
     def prepared(self, read: Cohort | None = None) -> Cohort:
         """`read`, then normalised and adjusted."""
+        return self.prepared_with_target(read)[0]
+
+    def prepared_with_target(self, read: Cohort | None = None) -> tuple[Cohort, pd.DataFrame]:
+        """Also what it was normalised to."""
         cohort, how = read or self.read(), self.options["normalize"]
         key = "normalised", self._state, how, _names(cohort.genes), _names(cohort.samples)
         plain = replace(cohort, clinical=None, adjustment=None)
-        known = remembered((*key, cohort.scale, cohort.history), lambda: normalise(plain, how))
+        known, target = remembered(
+            (*key, cohort.scale, cohort.history), lambda: normalise_with_target(plain, how)
+        )
         kept = {name: getattr(cohort, name) for name in ("clinical", "adjustment", "left_out")}
-        return adjusted(replace(known, **kept))
+        return adjusted(replace(known, **kept)), target
 
     def reading(self, expected: Scale | None = None) -> Read:
         matrix = cache(self._matrix)

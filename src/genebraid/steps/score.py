@@ -212,7 +212,8 @@ class Score(Reading, Step[Scores]):
                     "these would replace. Give these a name of their own with --name."
                 )
         if against is None:
-            found = score_cohort(job.modules, cohort, job.cohort.options["normalize"])
+            found = score_cohort(job.modules, *job.cohort.prepared_with_target(cohort))
+            found |= {"scale": cohort.scale, "normalize": job.cohort.options["normalize"]}
         else:
             found = score_against(job.modules, cohort, against)
         return CohortScores(**found, clinical=cohort.clinical)

@@ -8,7 +8,7 @@ import pandas as pd
 from genebraid.core.cohort import Cohort
 from genebraid.core.modules import Modules
 from genebraid.core.stored import Fields
-from genebraid.methods.patients.association import spearman
+from genebraid.methods.patients.association import correlations
 from genebraid.methods.patients.directions import opposed
 from genebraid.methods.patients.eigengenes import eigengenes, module_membership
 from genebraid.methods.patients.reference import fit_to, make_reference
@@ -18,18 +18,16 @@ from genebraid.methods.patients.scores import (
     genes_found,
     representatives,
 )
-from genebraid.prepare.adjust import adjusted, held_constant
-from genebraid.prepare.normalise import normalise_with_target
+from genebraid.prepare.adjust import held_constant
+from genebraid.runtime.parallel import serial_blas
 from genebraid.stats.ranks import row_quantiles
 
 # A cohort's MEVs, the `representatives` that they sum, and what they were adjusted for.
 _Scored = tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame | None]
 
 
-def score_cohort(modules: Modules, cohort: Cohort, normalize: str = "auto") -> Fields:
-    """Score a cohort that is still on its own scale."""
-    prepared, target = normalise_with_target(cohort, normalize)
-    prepared = adjusted(prepared)
+def score_cohort(modules: Modules, prepared: Cohort, target: pd.DataFrame) -> Fields:
+    """Score a cohort that was normalised to `target`."""
     held = held_constant(prepared)
     found = found_members(modules, prepared)
     genes = representatives(found)
@@ -46,9 +44,7 @@ def score_cohort(modules: Modules, cohort: Cohort, normalize: str = "auto") -> F
         "reference": reference.join(target),
         "fit": fit_to(reference, prepared).assign(scored=True),
         "adjusted": held if held.shape[1] else None,
-        "cohort": cohort.name,
-        "scale": cohort.scale,
-        "normalize": normalize,
+        "cohort": prepared.name,
     }
 
 
@@ -59,13 +55,10 @@ def correlate_modules(names: pd.Index, cohorts: Sequence[_Scored]) -> pd.DataFra
         return table
     scores = (mevs.reindex(columns=names) for mevs in _in_one_direction(cohorts))
     pairs = zip(scores, cohorts, strict=True)
-    tests = [spearman(mevs, mevs, held) for mevs, (*_, held) in pairs]
-    rho, p = (
-        row_quantiles(np.column_stack([own[column] for own in tests]), 0.5)[0]
-        for column in ("rho", "p")
-    )
-    medians = np.where(p > 0.05, 0, rho).reshape(table.shape)
-    return pd.DataFrame(medians, table.index, table.columns)
+    with serial_blas():
+        tests = [correlations(mevs, mevs, held, ranked=True) for mevs, (*_, held) in pairs]
+    rho, p = (row_quantiles(np.dstack([own[key] for own in tests]), 0.5)[0] for key in ("rho", "p"))
+    return pd.DataFrame(np.where(p > 0.05, 0, rho), table.index, table.columns)
 
 
 def _in_one_direction(cohorts: Sequence[_Scored]) -> Iterator[pd.DataFrame]:

@@ -88,7 +88,7 @@ def _stacked(
     if not parts:
         return pd.DataFrame(columns=["module", "group", *fields])
     lengths = [len(part[0]) for part in parts.values()]
-    keys = (np.repeat(key, lengths) for key in zip(*parts, strict=True))
+    keys = (pd.Index(key).repeat(lengths) for key in zip(*parts, strict=True))
     values = (np.concatenate(column) for column in zip(*parts.values(), strict=True))
     return pd.DataFrame(dict(zip(["module", "group", *fields], [*keys, *values], strict=True)))
 

@@ -8,6 +8,7 @@ from scipy.special import chdtrc, erfc
 
 from genebraid.core.arrays import Array, Floats
 from genebraid.methods.patients.endpoints import UNNAMED
+from genebraid.methods.patients.scores import positions
 from genebraid.stats.cox import OK, CoxFits, CoxModel
 from genebraid.stats.fdr import benjamini_hochberg
 from genebraid.stats.meta_analysis import (
@@ -47,10 +48,12 @@ def pooled_table(
     fits: Mapping[str, pd.DataFrame], endpoints: Mapping[str, str], names: pd.Index
 ) -> pd.DataFrame:
     """Pool the cohorts' `fit_table`s, weighing each by its number of patients."""
-    tables = [table.reindex(names) for table in fits.values()]
+    tables = list(fits.values())
+    places = [positions(names, table.index) for table in tables]
 
-    def stacked(column: str) -> Floats:
-        return np.array([table[column] for table in tables], dtype=float)
+    def stacked(column: str, missing: float | str = np.nan) -> Array:
+        padded = (np.append(table[column].to_numpy(), missing) for table in tables)
+        return np.array([own[rows] for own, rows in zip(padded, places, strict=True)])
 
     log_hr, se, test_se, patients, events = map(
         stacked, ("log_hr", "se", "test_se", "patients", "events")
@@ -67,7 +70,7 @@ def pooled_table(
     spread, tested_spread = heterogeneity(log_hr, se), heterogeneity(log_hr, test_se)
     random_p = wald_p(*pool_random_effects(log_hr, test_se, tested_spread.tau2))
     random = _ratios(*pool_random_effects(log_hr, se, spread.tau2), np.maximum(random_p, least_p))
-    status = np.array([table["status"].fillna(NOT_MEASURED) for table in tables], dtype=object)
+    status = stacked("status", NOT_MEASURED)
     first_reason = status[(status != NOT_MEASURED).argmax(axis=0), np.arange(len(names))]
     pooled = pd.DataFrame(_ratios(mean, error, p), index=names).assign(
         patients=patients.sum(axis=0, where=used).astype(int),
@@ -91,20 +94,24 @@ def pooled_table(
 
 def prognostic_shares(members: pd.DataFrame, genes: pd.DataFrame, names: pd.Index) -> pd.DataFrame:
     """How many of each module's genes are prognostic in the cohort whose `fit_table` is `genes`."""
-    found = genes["p"] < PROGNOSTIC_P
-    flags = pd.DataFrame(
+    p, log_hr = genes["p"].to_numpy(), genes["log_hr"].to_numpy()
+    tested, found = ~np.isnan(p), p < PROGNOSTIC_P
+    flags = {
+        "tested": tested,
+        "prognostic": found,
+        "adverse": found & (log_hr > 0),
+        "favourable": found & (log_hr < 0),
+    }
+    rows, module = positions(members["gene"], genes.index), positions(members["module"], names)
+    counts = pd.DataFrame(
         {
-            "tested": genes["p"].notna(),
-            "prognostic": found,
-            "adverse": found & (genes["log_hr"] > 0),
-            "favourable": found & (genes["log_hr"] < 0),
-        }
+            column: np.bincount(module[flag[rows] & (rows >= 0)], minlength=len(names))
+            for column, flag in flags.items()
+        },
+        names,
     )
-    own = flags.reindex(members["gene"], fill_value=False).groupby(members["module"].to_numpy())
-    counts = own.sum().reindex(names).astype(int)
-    return counts.assign(
-        share=counts["prognostic"] / counts["tested"], background=found[flags["tested"]].mean()
-    )
+    background = found[tested].mean() if tested.any() else np.nan
+    return counts.assign(share=counts["prognostic"] / counts["tested"], background=background)
 
 
 def _ratios(log_hr: Floats, se: Floats, p: Floats) -> dict[str, Floats]:

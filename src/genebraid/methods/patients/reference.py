@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from genebraid.core.arrays import Floats
+from genebraid.core.arrays import Floats, Integers
 from genebraid.core.cohort import Cohort
 from genebraid.core.errors import InputError, examples
 from genebraid.core.modules import Modules
@@ -71,17 +71,20 @@ def fit_to(reference: pd.DataFrame, cohort: Cohort) -> pd.DataFrame:
             likeness = np.einsum("ij,j->i", centred, profile) / length
         values -= mean
         values /= deviation
-        fit[:, block] = _medians(values), _medians(np.abs(values, out=values)), likeness
+        count = values.shape[1] - np.array([np.count_nonzero(row) for row in np.isnan(values)])
+        fit[:, block] = _medians(values, count), _medians(np.abs(values), count), likeness
     return pd.DataFrame(fit.T, cohort.samples, ["offset", "distance", "likeness"])
 
 
-def _medians(rows: Floats) -> Floats:
-    """NaN for a row that is half missing. The rows are sorted in place."""
-    rows.sort(axis=1)
-    count = np.array([row.searchsorted(np.float32("nan")) for row in rows])
-    middle = np.take_along_axis(rows, np.column_stack([count - 1, count]) // 2, axis=1)
-    medians = middle.mean(axis=1, dtype=float).astype(np.float32)
-    return np.where(2 * count > rows.shape[1], medians, np.nan)
+def _medians(rows: Floats, count: Integers) -> Floats:
+    """Of rows that have `count` values; NaN for one that is half missing."""
+    medians = np.full(len(rows), np.nan, np.float32)
+    for known in set(count[2 * count > rows.shape[1]].tolist()):
+        own = rows[count == known]
+        own.partition(known // 2)  # numpy is quick only at one place
+        below, above = own[:, : (known + 1) // 2].max(axis=1), own[:, known // 2]
+        medians[count == known] = (below.astype(float) + above) / 2
+    return medians
 
 
 def score_against(modules: Modules, cohort: Cohort, scores: CohortScores) -> Fields:
