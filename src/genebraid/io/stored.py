@@ -167,12 +167,14 @@ def _parse(path: Path, types: dict[str, str]) -> pd.DataFrame:
     exact |= {name: "double" for name in types if types[name].lower().startswith("float")}
     columns = pyarrow.csv.read_csv(
         path,
-        pyarrow.csv.ReadOptions(block_size=2**24),
+        pyarrow.csv.ReadOptions(use_threads=False, block_size=2**24),
         pyarrow.csv.ParseOptions(delimiter="\t", newlines_in_values=True),
         pyarrow.csv.ConvertOptions(
             column_types=exact, null_values=["NA"], include_columns=list(types)
         ),
     )
-    table: pd.DataFrame = columns.to_pandas()
-    others = {name: kind for name, kind in types.items() if kind not in ("str", "float64")}
-    return table.astype(others).copy()  # astype leaves a block per column, and copy joins them
+    table: pd.DataFrame = columns.to_pandas(use_threads=False)
+    found = zip(types.items(), table.dtypes, strict=True)
+    others = {name: kind for (name, kind), own in found if kind not in ("str", str(own))}
+    # astype leaves a block per column, and copy joins them.
+    return (table.astype(others) if others else table).copy()
