@@ -7,6 +7,8 @@ from typing import Self
 import pandas as pd
 
 from genebraid.core.arrays import Integers
+from genebraid.core.columns import Columns, columns_of
+from genebraid.core.names import positions
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,15 +30,19 @@ class Network:
     @cached_property
     def ends(self) -> tuple[Integers, Integers]:
         """Each edge's source and target, as positions in `genes`."""
-        source, target = (pd.Index(self.edges[end]) for end in ("source", "target"))
-        return self.genes.get_indexer(source), self.genes.get_indexer(target)
+        source, target = (positions(self.edges[end], self.genes) for end in ("source", "target"))
+        return source, target
 
-    def among(self, genes: pd.Index) -> Self:
-        """The subnetwork of `genes`."""
-        kept = self.genes.isin(genes)
-        source, target = self.ends
-        edges = self.edges[kept[source] & kept[target]].reset_index(drop=True)
-        return type(self)(self.genes[kept], edges)
+    @cached_property
+    def links(self) -> Columns:
+        """The columns of `edges`, with `ends` in place of the names."""
+        others = columns_of(self.edges.drop(columns=["source", "target"]))
+        return dict(zip(("source", "target"), self.ends, strict=True)) | others
+
+    @classmethod
+    def from_links(cls, genes: pd.Index, links: Columns) -> Self:
+        named = {end: genes[links[end]] for end in ("source", "target")}
+        return cls(genes, pd.DataFrame({**links, **named}))
 
     def __repr__(self) -> str:
         return f"<Network: {len(self.genes):,} genes, {len(self.edges):,} edges>"

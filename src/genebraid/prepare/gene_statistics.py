@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from genebraid.core.cohort import Cohort
+from genebraid.core.names import positions
 from genebraid.stats.ranks import row_quantiles
 
 _VALUES_AT_ONCE = 2**20
@@ -30,7 +31,7 @@ def gene_statistics(summaries: Iterable[pd.DataFrame | None], genes: pd.Index) -
     usable = [summary for summary in summaries if summary is not None]
     percentile, dispersion = np.full((2, len(genes), max(1, len(usable))), np.nan, np.float32)
     for column, summary in enumerate(usable):
-        place = genes.get_indexer(summary.index)
+        place = positions(summary.index, genes)
         known = place >= 0
         percentile[place[known], column] = summary["percentile"].to_numpy()[known]
         dispersion[place[known], column] = summary["dispersion"].to_numpy()[known]

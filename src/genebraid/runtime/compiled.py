@@ -9,7 +9,13 @@ from genebraid.runtime.console import say
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "fastmath": False,
+    "_nrt": True,
+}
 # The versions of numba with whose private parts `_load` has been tested.
 _KNOWN_CACHES = [(0, 68)]
 _waking = Lock()
@@ -20,7 +26,7 @@ def kernel(function: Function) -> Function:
 
     numba's cache watches one file, so a kernel calls only kernels of its own file.
     """
-    return _deferred(function, fastmath=set())
+    return _deferred(function)
 
 
 def summing_kernel(function: Function) -> Function:
@@ -28,8 +34,16 @@ def summing_kernel(function: Function) -> Function:
     return _deferred(function, fastmath={"reassoc", "contract"})
 
 
-def _deferred(function: Function, fastmath: set[str]) -> Function:
-    names, wake = function.__globals__, cache(partial(_compiled, function, fastmath))
+def inner_kernel(function: Function) -> Function:
+    """A `kernel` that only kernels call, and that makes no array.
+
+    It counts no references to its arrays, which would cost more than a short call itself.
+    """
+    return _deferred(function, _nrt=False, no_cpython_wrapper=True)
+
+
+def _deferred(function: Function, **how: Any) -> Function:
+    names, wake = function.__globals__, cache(partial(_compiled, function, how))
 
     @cache
     def compiled() -> Any:
@@ -47,9 +61,9 @@ def _deferred(function: Function, fastmath: set[str]) -> Function:
     return cast(Function, call)
 
 
-def _compiled(function: Callable[..., Any], fastmath: set[str]) -> Any:
+def _compiled(function: Callable[..., Any], how: dict[str, Any]) -> Any:
     numba = _numba()
-    compile = partial(numba.njit, function, **_OPTIONS, fastmath=fastmath or False)
+    compile = partial(numba.njit, function, **(_OPTIONS | how))
     try:
         compiled = compile(cache=True)
     except RuntimeError:  # neither the installation nor the home folder can be written

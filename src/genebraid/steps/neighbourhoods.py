@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import KW_ONLY, replace
-from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import genebraid
@@ -27,7 +26,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from genebraid.core.modules import Modules
-    from genebraid.core.network import Network
     from genebraid.steps.cohort_source import CohortSource
     from genebraid.steps.job import Job
 
@@ -95,7 +93,6 @@ class FindNeighbourhoods(Clustering, Pruning, Reading, Step[Neighbourhoods]):
         return kept
 
     def compute(self, job: Job) -> Neighbourhoods:
-        from genebraid.methods.patients.directions import directed
         from genebraid.methods.pgcna import neighbourhoods as method
 
         modules = job.modules
@@ -109,10 +106,11 @@ class FindNeighbourhoods(Clustering, Pruning, Reading, Step[Neighbourhoods]):
         recipe = recipe_of(job, **own, keep_variant=1, min_cohorts=1, keep_weak=True)
         sources = job.cohorts or _own_cohorts(job)
         ranks = read_profiles(sources, replace(recipe, correlation="spearman"), self.threads)
-        among: Callable[[pd.Series], Network]
         if modules.network is not None and not job.cohorts:
-            among = partial(method.part_of, modules.network)
+            among = method.parts_of(modules.network)
         else:
+            from genebraid.methods.patients.directions import directed
+
             is_ranks = recipe.correlation == "spearman"
             profiles = ranks if is_ranks else read_profiles(sources, recipe, self.threads)
             modules = directed(modules, map(method.as_cohort, profiles))

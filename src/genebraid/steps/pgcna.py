@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import KW_ONLY
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import KW_ONLY, replace
+from functools import partial
+from operator import call
 from typing import TYPE_CHECKING, Any
 
 from genebraid.core.errors import counted, listed
@@ -56,7 +58,7 @@ class Pgcna(Recipe):
         from genebraid.methods.pgcna.stability import module_fields
         from genebraid.prepare.gene_statistics import expression_summary, gene_statistics
         from genebraid.prepare.qc import cohort_table_row
-        from genebraid.runtime.parallel import thread_map
+        from genebraid.runtime.parallel import in_threads, thread_map
         from genebraid.runtime.workers import open_workers
 
         cores, limit = usable_cores(self.threads), usable_memory(self.memory)
@@ -68,11 +70,15 @@ class Pgcna(Recipe):
             """All that is kept of a cohort once it has been read."""
             source, in_memory = task
             cohort, weak = screened(read := source.read(), source, self)
-            layout = Layout.of(read, cohort)
-            del read
-            expression, description = expression_summary(cohort), cohort_table_row(cohort)
+            descriptions: list[Callable[[], Any]] = [
+                partial(Layout.of, read, cohort),
+                partial(expression_summary, cohort),
+            ]
+            layout, expression = in_threads(call, descriptions, cores // plan.readers)
+            description = cohort_table_row(cohort)
+            del read, descriptions
             cohort = without(cohort, weak)
-            views = Views.of(cohort, self)
+            views = Views.of(cohort, self, cores // plan.readers)
             description["history"] = " ".join(cohort.history)
             kept = views if in_memory else views.on_disk(scratch)
             return kept, expression, description, layout, weak, unusable_genes(cohort), cohort.genes
@@ -85,8 +91,10 @@ class Pgcna(Recipe):
             views, expression, descriptions, layouts, weak, unusable, strong = zip(
                 *thread_map(take, tasks, plan.readers, "Reading cohorts"), strict=True
             )
-            proposal = propose(views, self, workers, cores, plan.spare_bytes, job.checkpoint)
-            genes, sces = proposal.network.genes, None
+            network, proposal = propose(
+                views, self, workers, cores, plan.spare_bytes, job.checkpoint
+            )
+            genes, sces = network.genes, None
             clusterings = best_clusterings(
                 proposal.graph, self.algorithm, self.runs, proposal.resolution, self.seed, workers
             )
@@ -105,7 +113,7 @@ class Pgcna(Recipe):
             }
             findings = proposal.findings(clusterings.labels[chosen], self.prune)
             return Modules.assemble(
-                **module_fields(proposal.network, clusterings, chosen, findings, sces=sces),
+                **module_fields(network, clusterings, chosen, findings, sces),
                 gene_statistics=gene_statistics(expression, genes),
                 cohorts=pd.DataFrame(descriptions),
                 left_out=left_out(genes, reasons),
@@ -187,7 +195,7 @@ def screened(read: Cohort, source: CohortSource, recipe: Recipe) -> tuple[Cohort
     """The cohort fit to be correlated, and the genes that are to be left out of it as weak."""
     from genebraid.methods.evidence.weak_genes import weak_genes
     from genebraid.prepare.adjust import adjusted
-    from genebraid.prepare.normalise import normalise
 
-    cohort = normalise(read, source.options["normalize"])
-    return adjusted(cohort), cohort.genes[:0] if recipe.keep_weak else weak_genes(read, cohort)
+    cohort = source.prepared(replace(read, adjustment=None))
+    weak = cohort.genes[:0] if recipe.keep_weak else weak_genes(read, cohort)
+    return adjusted(replace(cohort, adjustment=read.adjustment)), weak

@@ -10,8 +10,9 @@ from genebraid.methods.evidence.chance import log_choices, log_fdr, surprise
 from genebraid.methods.evidence.pool import Members, Pool
 from genebraid.methods.evidence.verdicts import Judge
 from genebraid.methods.pgcna import resampling
-from genebraid.methods.pgcna.damping import damped
+from genebraid.methods.pgcna.damping import damped, undamped_table
 from genebraid.methods.pgcna.profiles import profiles_of
+from genebraid.methods.pgcna.tiles import CORRELATION
 
 GENES = pd.Index([f"G{n:03}" for n in range(60)])
 
@@ -58,7 +59,7 @@ def test_kme_is_the_correlation_with_the_other_genes_over_cohorts(ranks):
 
 def test_correlations_in_halves_are_those_of_the_halves(ranks):
     partners = (np.arange(60)[:, None] + [1, 7]) % 60
-    found = list(resampling.scores_in_halves(pool_of(ranks), partners, prior=0, seed=3))
+    found = resampling.scores_in_halves(pool_of(ranks), partners, prior=0, seed=3)
     for half in (0, 13):
         each = []
         for own in ranks:
@@ -67,7 +68,7 @@ def test_correlations_in_halves_are_those_of_the_halves(ranks):
             r = own.iloc[:, chosen].reindex(GENES).T.corr().to_numpy()
             each.append(np.take_along_axis(r, partners, axis=1))
         expected = np.ma.average(np.ma.masked_invalid(each), axis=0, weights=np.sqrt([31, 48]))
-        np.testing.assert_allclose(found[half], expected, atol=2e-4)
+        np.testing.assert_allclose(found(half), expected, atol=2e-4)
 
 
 def test_damping_takes_large_singular_values_halfway_to_the_median(ranks):
@@ -101,3 +102,35 @@ def test_a_module_must_beat_the_best_set_that_could_be_picked():
 def test_the_fdr_is_benjamini_and_hochbergs():
     p = np.random.default_rng(0).uniform(size=30) ** 4
     np.testing.assert_allclose(np.exp(log_fdr(np.log(30 * p))), stats.false_discovery_control(p))
+
+
+def test_a_match_is_a_communitys_hubs_or_the_communities_inside_the_module():
+    random = np.random.default_rng(0)
+    labels = random.integers(-1, [[[4]], [[25]]], (2, 3, 80)).astype(np.int32)
+    hubs = random.permuted(np.tile(np.arange(80, dtype=np.int32), (2, 3, 1)), axis=2)
+    own = np.where(labels[1, 0] < 12, labels[1, 0] // 3, random.integers(-1, 7, 80))
+
+    def best(module, labels, hubs):
+        parts = [[gene for gene in hubs if labels[gene] == label] for label in range(25)]
+        inside = [gene for part in parts if 2 * len(module & {*part}) > len(part) for gene in part]
+        sets = [{*inside}, *({*part[: 2 * len(module)]} for part in parts)]
+        return max(len(module & other) / len(module | other) for other in sets)
+
+    expected = [
+        [
+            max(best({*np.flatnonzero(own == m)}, labels[n, half], hubs[n, half]) for n in (0, 1))
+            for m in range(7)
+        ]
+        for half in range(3)
+    ]
+    found = resampling.matches(Members.of(own), resampling.Resampled(labels, hubs))
+    np.testing.assert_allclose(found, expected)
+
+
+def test_a_damped_network_reports_the_true_correlations(ranks):
+    partners = np.int32((np.arange(60)[:, None] + [1, 7]) % 60)
+    partners[3, 1] = -1
+    table = undamped_table(pool_of(ranks), partners, prior=0)
+    each = [np.take_along_axis(r.reindex(GENES).T.corr().to_numpy(), partners, 1) for r in ranks]
+    expected = np.nanmedian(each, axis=0) * (partners >= 0)
+    np.testing.assert_allclose(table[:, :, CORRELATION], expected, atol=1e-6)

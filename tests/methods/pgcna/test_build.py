@@ -117,7 +117,7 @@ def test_edges_of_any_small_study_equal_the_dense_method(
 def test_edges_owe_nothing_to_panels_or_to_where_profiles_are_kept(study, tmp_path, monkeypatch):
     profiles = [profiles_of(cohort, "spearman", 0.8) for cohort in study.cohorts]
     expected = build_network(profiles, Threads(1), Recipe()).edges
-    monkeypatch.setattr("genebraid.methods.pgcna.build.panel_size", lambda *_: 1100)
+    monkeypatch.setattr("genebraid.methods.pgcna.search.panel_size", lambda *_: 1100)
     with Scratch(tmp_path) as scratch:
         found = build_network(
             [own.on_disk(scratch) for own in profiles], Threads(3), Recipe()

@@ -197,12 +197,12 @@ def _partitions(
 def _default(cohorts: Sequence[Views], plan: Plan, workers: Workers) -> Approach:
     """The one result that `modules --keep-weak` would report, so that the genes are the same."""
     how = plan.default
-    proposal = propose(cohorts, how, workers, plan.threads)
+    network, proposal = propose(cohorts, how, workers, plan.threads)
     runs = best_clusterings(
         proposal.graph, how.algorithm, how.runs, proposal.resolution, how.seed, workers
     )
     labels = proposal.findings(runs.labels[0], how.prune).reported.labels(proposal.graph.size)
-    return Approach(how.algorithm, "default", _shape(graph_of(proposal.network)), [labels])
+    return Approach(how.algorithm, "default", _shape(graph_of(network)), [labels])
 
 
 def _shape(graph: Graph) -> Shape:

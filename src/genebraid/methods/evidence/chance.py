@@ -15,7 +15,7 @@ def surprise(coherence: Floats, genes: Array, samples: Array) -> Floats:
     """-log p that so many shuffled genes have this mean rank correlation: its likelihood ratio."""
     # Few samples have few orders, so even a perfect correlation has a chance of 1 / samples!.
     ceiling = -np.expm1(-2 * gammaln(samples + 1) / (samples - 2))
-    r, others = np.nan_to_num(coherence).clip(0, 1) * ceiling, np.maximum(genes - 1, 0)
+    r, others = np.minimum(np.fmax(coherence, 0), 1) * ceiling, np.maximum(genes - 1, 0)
     return np.asarray(-(samples - 2) / 2 * (others * np.log1p(-r) + np.log1p(others * r)))
 
 

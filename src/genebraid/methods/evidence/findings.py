@@ -1,12 +1,12 @@
 """Judged candidates as `Modules`: those that are reported, and those that are listed apart."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, Self
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 
-from genebraid.core.arrays import Flags, Floats
+from genebraid.core.arrays import Array, Flags, Floats, Integers
+from genebraid.core.columns import Columns, as_text, rows_of, table_of
 from genebraid.core.modules import HUBS_SHOWN
 from genebraid.core.stored import Fields
 from genebraid.methods.evidence.options import FEWEST_MEMBERS
@@ -42,7 +42,7 @@ class Findings(NamedTuple):
             members = members.only(follows | ~enough[members.module])
         evidence = judge.weigh(members, found_again(members))
         verdict = evidence.modules["verdict"]
-        evidence.modules["verdict"] = verdict.mask(~enough & (verdict == REAL), "too faint")
+        verdict[~enough & (verdict == REAL)] = "too faint"
         return cls(judge.pool, members, evidence, follows is not None)
 
     @property
@@ -53,61 +53,88 @@ class Findings(NamedTuple):
     def _kept(self) -> Flags:
         return np.asarray((self.evidence.modules["verdict"] == REAL) | (not self.pruned))
 
-    def fields(
-        self, members: pd.DataFrame, about: pd.DataFrame, prefix: str = "M", signed: bool = False
-    ) -> Fields:
-        """The arguments of `Modules.assemble`. Genes of `signed` modules may move against them.
+    def tables(
+        self, members: Columns, about: Columns, prefix: str = "M", signed: bool = False
+    ) -> dict[str, Columns]:
+        """For `fields_of`. Genes of `signed` modules may move against them.
 
-        `members` has a row for each of `reported`, and `about` is indexed by module number.
+        `members` has a row for each of `reported`, and `about` one for each module number.
         """
-        reported, genes = self.reported, self.pool.genes
+        reported, genes = self.reported, self.pool.genes.to_numpy(object)
         names = reported.names(prefix)
-        place = pd.Index(list(names), dtype=int).get_indexer(pd.Index(reported.module))
+        place = _places(reported.module, names)
         ordered = Members(reported.gene, place, np.sign(reported.weight), len(names))
-        kme, titles = self.pool.membership(ordered, signed), np.array([*names.values(), ""])
-        members = members.assign(
-            module=titles[place], kme=kme.own.round(4), best_module=titles[place]
-        )
-        added = {"group": titles[_groups(self.pool, ordered)].tolist()}
+        kme, titles = self.pool.membership(ordered, signed), as_text([*names.values(), ""])
+        members = members | {
+            "module": titles[place],
+            "kme": kme.own.round(4),
+            "best_module": titles[place],
+        }
+        numbers = np.arange(self.candidates.modules)
+        about = renamed({"module": numbers} | about | self.evidence.modules, names)
+        about["group"] = titles[_groups(self.pool, ordered)]
         if self.pruned or signed:
-            added["hubs"] = [_hubs(genes, ordered, kme.own, own) for own in range(len(names))]
-        about = about.join(self.evidence.modules).loc[list(names)].set_axis(titles[:-1])
+            about["hubs"] = _lists(genes, ordered, range(len(names)), kme.own, HUBS_SHOWN)
         nearest = {"kme": kme.rival_kme.astype(float).round(4), "best_module": titles[kme.rival]}
         return {
-            "members": members.iloc[np.argsort(place, kind="stable")],
-            "genes": genes,
-            "about": about.assign(**{name: pd.array(own, str) for name, own in added.items()}),
-            "nearest": pd.DataFrame(nearest, genes),
+            "members": rows_of(members, np.argsort(place, kind="stable")),
+            "about": about,
+            "nearest": {"gene": genes} | nearest,
             "coherence": renamed(self.evidence.cohorts, names),
-            "rejected": self._rejected("R" if prefix == "M" else f"{prefix[:-1]}r"),
+            "rejected": self._rejected(genes, "R" if prefix == "M" else f"{prefix[:-1]}r"),
         }
 
-    def _rejected(self, prefix: str) -> pd.DataFrame:
+    def _rejected(self, genes: Array, prefix: str) -> Columns:
         listed = ~self._kept & (self.candidates.sizes >= FEWEST_MEMBERS)
-        failed, genes = self.candidates.only(listed[self.candidates.module]), self.pool.genes
+        failed = self.candidates.only(listed[self.candidates.module])
         names = failed.names(prefix)
-        evidence = self.evidence.modules.iloc[list(names)].reset_index(drop=True)
-        lists = [", ".join(genes[failed.gene[failed.module == own]]) for own in names]
+        numbers = np.array(list(names), int)
+        evidence = rows_of(self.evidence.modules, numbers)
         columns = {
-            "module": pd.array(list(names.values()), str),
-            "size": failed.sizes[list(names)],
-            "hubs": pd.array([_hubs(genes, failed, failed.weight, own) for own in names], str),
+            "module": as_text(list(names.values())),
+            "size": failed.sizes[numbers],
+            "hubs": _lists(genes, failed, names, failed.weight, HUBS_SHOWN),
             "reason": evidence.pop("verdict"),
         }
-        return pd.DataFrame({**columns, **evidence, "genes": pd.array(lists, str)})
+        return columns | evidence | {"genes": _lists(genes, failed, names, 0 * failed.weight)}
 
 
-def renamed(table: pd.DataFrame, names: Mapping[Any, str]) -> pd.DataFrame:
+def fields_of(*parts: Mapping[str, Columns]) -> Fields:
+    """Arguments of `Modules.assemble`, from the tables of one or more searches."""
+    fields = {
+        name: table_of(*(part[name] for part in parts if name in part))
+        for name in dict.fromkeys(name for part in parts for name in part)
+    }
+    for name, key in (("about", "module"), ("nearest", "gene")):
+        if name in fields:
+            fields[name] = fields[name].drop_duplicates(key).set_index(key)
+    return fields
+
+
+def renamed(table: Columns, names: Mapping[int, str]) -> Columns:
     """The rows of the modules that got a name, in the order of the names."""
-    place = pd.Index(list(names)).get_indexer(pd.Index(table["module"]))
-    rows = table.iloc[np.argsort(place, kind="stable")[np.count_nonzero(place < 0) :]]
-    return rows.assign(module=rows["module"].map(names).astype(str)).reset_index(drop=True)
+    place = _places(table["module"], names)
+    rows = np.argsort(place, kind="stable")[np.count_nonzero(place < 0) :]
+    return rows_of(table, rows) | {"module": as_text(list(names.values()))[place[rows]]}
 
 
-def _hubs(genes: pd.Index, members: Members, centrality: Floats, module: int) -> str:
-    own = members.module == module
-    best = np.argsort(-np.abs(centrality[own]), kind="stable")[:HUBS_SHOWN]
-    return ", ".join(genes[members.gene[own][best]])
+def _places(modules: Integers, names: Mapping[int, str]) -> Integers:
+    place = np.full(max(modules.max(initial=0), *names, 0) + 1, -1)
+    place[list(names)] = np.arange(len(names))
+    return place[modules]
+
+
+def _lists(
+    genes: Array,
+    members: Members,
+    modules: Iterable[int],
+    centrality: Floats,
+    most: int | None = None,
+) -> Array:
+    """The genes of each of `modules` in words, the most central first."""
+    names = genes[members.gene[np.lexsort((-np.abs(centrality), members.module))]]
+    starts = [0, *members.sizes.cumsum().tolist()]
+    return as_text([", ".join(names[starts[own] : starts[own + 1]][:most]) for own in modules])
 
 
 def _groups(pool: Pool, members: Members) -> list[int]:
@@ -115,11 +142,13 @@ def _groups(pool: Pool, members: Members) -> list[int]:
     total, votes = np.zeros((2, members.modules, members.modules))
     with serial_blas():
         for weight, scores in zip(pool.weights, pool.scores(members), strict=True):
-            length = np.linalg.norm(scores, axis=1, keepdims=True)
-            unit = scores / length.clip(1e-9)
+            length = np.sqrt(np.square(scores).sum(axis=1, keepdims=True))
+            unit = scores / np.maximum(length, 1e-9)
             total += weight * (unit @ unit.T)
             votes += weight * (length * length.T > 0)
     related, group = total >= RELATED * votes.clip(1e-9), list[int]()
+    heads: list[int] = []
     for module in range(members.modules):
-        group.append(next((head for head in group if related[module, head]), module))
+        group.append(next((head for head in heads if related[module, head]), module))
+        heads += [module] * (group[-1] == module)
     return group

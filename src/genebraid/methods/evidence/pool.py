@@ -6,14 +6,15 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csc_array
 
-from genebraid.core.arrays import Flags, Floats, Integers
+from genebraid.core.arrays import Array, Flags, Floats, Integers
+from genebraid.core.names import positions
 from genebraid.methods.pgcna.profiles import Profiles
+from genebraid.runtime.compiled import kernel
 from genebraid.runtime.parallel import in_threads
 
 # Fixed, since single-precision sums depend on how they are cut up.
-_GENES_AT_ONCE = 2048
+_GENES_AT_ONCE = 1024
 _TINY = 1e-6
 
 
@@ -75,17 +76,31 @@ class Pool:
     """The profiles of `genes` in each cohort.
 
     A cohort weighs the root of its size: a large one counts for more, but cannot outvote the rest.
+    `rows` are cohorts x genes: the row of each gene's profile, or -1.
     """
 
-    def __init__(self, profiles: Sequence[Profiles], genes: pd.Index, threads: int | None) -> None:
+    def __init__(
+        self,
+        profiles: Sequence[Profiles],
+        genes: pd.Index,
+        threads: int | None,
+        rows: Integers | None = None,
+    ) -> None:
         self.profiles, self.genes = profiles, genes
         self.threads = threads if len(genes) > _GENES_AT_ONCE else 1
-        self.rows = np.array([own.genes.get_indexer(genes) for own in profiles], np.int32)
+        if rows is None:
+            found = in_threads(lambda own: positions(genes, own.genes), profiles, self.threads)
+            rows = np.array(list(found), np.int32)
+        self.rows = rows
         self.present: Flags = self.rows >= 0
         self.samples = np.array([own.samples for own in profiles])
         # Fewer than the samples, where batches were removed.
         self.worth = np.array([own.noise.worth for own in profiles])
         self.weights = np.sqrt(self.worth, dtype=np.float32)
+
+    def seen_as(self, profiles: Sequence[Profiles]) -> Self:
+        """With other profiles of the same genes in the same cohorts."""
+        return type(self)(profiles, self.genes, self.threads, self.rows)
 
     @cached_property
     def freedom(self) -> Floats:
@@ -107,30 +122,26 @@ class Pool:
 
     def counts(self, members: Members) -> Floats:
         """Cohorts x modules: the genes that are measured."""
-        return np.array(
-            [
-                np.bincount(members.module, has[members.gene], members.modules)
-                for has in self.present
-            ]
-        )
+        return self._totals(members, self.present)
+
+    def _totals(self, members: Members, values: Array) -> Floats:
+        """Cohorts x modules, from cohorts x genes."""
+        shape = len(values), members.modules
+        cell = members.module + members.modules * np.arange(len(values))[:, None]
+        totals = np.bincount(cell.ravel(), values[:, members.gene].ravel(), shape[0] * shape[1])
+        return np.asarray(totals, float).reshape(shape)
 
     def scores(self, members: Members, factors: Floats | None = None) -> list[Floats]:
         """In each cohort, modules x samples. `factors` are further weights, cohorts x genes."""
+        rows, module = self.rows.take(members.gene, axis=1), members.module.astype(np.int64)
+        weight = members.weight.astype(float)
 
         def total(cohort: int) -> Floats:
-            own, has = self.profiles[cohort], self.present[cohort, members.gene]
-            gene = members.gene[has]
-            row = self.rows[cohort, gene]
-            weight = members.weight[has] / own.length[row]
-            weight = weight if factors is None else weight * factors[cohort, gene]
-            module, sums = members.module[has], np.zeros((members.modules, own.samples), np.float32)
-            for first in range(0, len(own.genes), _GENES_AT_ONCE):
-                last = min(first + _GENES_AT_ONCE, len(own.genes))
-                starts = np.searchsorted(row, np.arange(first, last + 1))
-                part = slice(starts[0], starts[-1])
-                matrix = (weight[part].astype(np.float32), module[part], starts - starts[0])
-                sums += csc_array(matrix, (members.modules, last - first)) @ own.values[first:last]
-            return sums
+            own = self.profiles[cohort]
+            each = weight if factors is None else weight * factors[cohort, members.gene]
+            sums = np.zeros((members.modules, own.samples))
+            _add_profiles(own.matrix, own.length, rows[cohort], module, each, sums)
+            return sums.astype(np.float32)
 
         return list(in_threads(total, range(len(self.profiles)), self.threads))
 
@@ -141,8 +152,8 @@ class Pool:
         """
         scores = self.scores(members._replace(weight=np.sign(members.weight)), factors)
         squares = self.present if factors is None else self.present * factors**2
-        alone = [np.bincount(members.module, own[members.gene], members.modules) for own in squares]
-        pair_sums = np.array([(own**2).sum(axis=1, dtype=float) for own in scores]) - alone
+        lengths = np.array([np.square(own).sum(axis=1, dtype=float) for own in scores])
+        pair_sums = lengths - self._totals(members, squares)
         counts = self.counts(members)
         return np.asarray(pair_sums / np.where(counts >= 3, counts * (counts - 1), np.nan))
 
@@ -151,26 +162,26 @@ class Pool:
         if not members.modules:
             return Membership(np.zeros(0), np.full(len(self.genes), -1), np.zeros(len(self.genes)))
         scores, usable = self.scores(members), self.counts(members) >= 2
-        lengths = np.array([np.linalg.norm(own, axis=1) for own in scores]).clip(_TINY)
+        lengths = np.sqrt([np.square(own).sum(axis=1) for own in scores]).clip(_TINY)
         votes = self.weights[:, None] * usable
-        scaled = [own * share[:, None] for own, share in zip(scores, votes / lengths, strict=True)]
+        scaled = [own.T * share for own, share in zip(scores, votes / lengths, strict=True)]
 
         def block(first: int) -> Membership:
             rows = self.rows[:, first : first + _GENES_AT_ONCE]
             part = slice(*np.searchsorted(members.gene, [first, first + _GENES_AT_ONCE]))
             gene, module = members.gene[part] - first, members.module[part]
-            kme, own = np.zeros((rows.shape[1], members.modules), np.float32), np.zeros(len(gene))
-            for cohort, row in enumerate(rows):
-                r = self._unit(cohort, row[row >= 0]) @ scaled[cohort].T
-                kme[row >= 0] += r
-                counted = np.flatnonzero((row[gene] >= 0) & usable[cohort, module])
-                place = np.cumsum(row >= 0)[gene[counted]] - 1
-                own[counted] += self.weights[cohort] * _without_itself(
-                    r[place, module[counted]] / self.weights[cohort],
-                    lengths[cohort, module[counted]],
-                    members.weight[part][counted],
-                )
-            totals = ((rows >= 0).T.astype(np.float32) @ votes).clip(_TINY)
+            kme = np.zeros((rows.shape[1], members.modules), np.float32)
+            inside, present = np.zeros((len(rows), len(gene)), np.float32), rows >= 0
+            places = present.cumsum(axis=1)[:, gene] - 1
+            for cohort, has in enumerate(present):
+                if len(row := rows[cohort][has]):
+                    r = self._unit(cohort, row) @ scaled[cohort]
+                    kme[has] += r
+                    inside[cohort] = r[places[cohort], module]
+            r = inside / self.weights[:, None]
+            r = _without_itself(r, lengths[:, module], members.weight[part])
+            own = (r * votes[:, module] * present[:, gene]).sum(axis=0)
+            totals = (present.T.astype(np.float32) @ votes).clip(_TINY)
             kme /= totals
             kme[gene, module] = 0
             rival = (np.abs(kme) if signed else kme).argmax(axis=1)
@@ -180,10 +191,21 @@ class Pool:
         return Membership(*map(np.concatenate, zip(*blocks, strict=True)))
 
     def _unit(self, cohort: int, rows: Integers) -> Floats:
-        own = self.profiles[cohort]
-        span = slice(rows[0], rows[-1] + 1) if len(rows) else slice(0, 0)
-        scale = (1 / own.length[rows, None]).astype(np.float32)
-        return np.asarray(own.values[span][rows - span.start] * scale)
+        own, first = self.profiles[cohort], rows[0]
+        unit = own.values[first : rows[-1] + 1].take(rows - first, axis=0)
+        return np.asarray(unit * (1 / own.length[rows, None]).astype(np.float32))
+
+
+@kernel
+def _add_profiles(
+    values: Array, length: Floats, rows: Integers, module: Integers, weight: Floats, sums: Floats
+) -> None:
+    for member in range(len(rows)):
+        if rows[member] >= 0:
+            row, own = np.uint64(rows[member]), np.uint64(module[member])
+            scale = weight[member] / length[row]
+            for sample in range(values.shape[1]):
+                sums[own, sample] += scale * values[row, sample]
 
 
 def _without_itself(r: Floats, length: Floats, weight: Floats) -> Floats:

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from genebraid.core.arrays import Flags, Floats
+from genebraid.core.columns import Columns, as_text
+from genebraid.core.names import positions
 from genebraid.methods.evidence.chance import log_choices, log_fdr, pooled_log_p, surprise
 from genebraid.methods.evidence.options import LEAST_FOUND_AGAIN, MODULE_FDR
 from genebraid.methods.evidence.pool import Members, Pool
 from genebraid.methods.evidence.weak_genes import Levels
+from genebraid.runtime.parallel import in_threads
 from genebraid.stats.ranks import row_quantiles
 
 REAL = "real"
@@ -28,8 +30,8 @@ DEPTH_SHARE, DEPTH_PERCENTILE, DEPTH_RATIO, _LIKE_LEVEL = 0.02, 1 / 3, 0.4, 0.05
 class Evidence(NamedTuple):
     """A row for each module, by its number, and for each module in each cohort."""
 
-    modules: pd.DataFrame
-    cohorts: pd.DataFrame
+    modules: Columns
+    cohorts: Columns
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,8 @@ class Judge:
         # Without its best cohort, it must beat picking the luckier half of twice as many genes.
         others = pooled_log_p(np.sort(surprises, axis=0)[:-1], cohorts - 1)
         replicates = (support >= 2) & (others + members.sizes * np.log(4) < np.log(COHORT_P))
-        several, typical = len(pool.profiles) > 1, _median(excess)
+        several = len(pool.profiles) > 1
+        typical, usual, general = _median(np.array([excess, coherence, coherence - excess]))
         failures = {
             "chance": ~(fdr <= np.log(MODULE_FDR)),
             "follows depth": self._follows_depth(members, coherence),
@@ -73,28 +76,29 @@ class Judge:
             "too faint": ~(typical >= self.least_excess) | (several & ~replicates),
             "not found again": (not several) & (found_again < LEAST_FOUND_AGAIN),
         }
-        names = np.array([own.cohort for own in pool.profiles])
+        first_failure = np.argmax([*failures.values(), np.ones(members.modules, bool)], axis=0)
+        names = as_text([own.cohort for own in pool.profiles])
         modules = {
             "fdr": np.exp(fdr),
             "log10_fdr": (fdr / np.log(10)).round(2),
-            "coherence": _median(coherence).round(4),
-            "background": _median(coherence - excess).round(4),
+            "coherence": usual.round(4),
+            "background": general.round(4),
             "support": support,
-            "supported_by": pd.array([", ".join(names[own]) for own in supports.T], dtype=str),
+            "supported_by": as_text([", ".join(names[own]) for own in supports.T]),
             "found_again": found_again.round(4),
-            "verdict": pd.array(np.select(list(failures.values()), list(failures), REAL), str),
+            "verdict": as_text([*failures, REAL])[first_failure],
         }
         module, cohort = np.nonzero(measured.T)
         by_cohort = {
             "module": module,
-            "cohort": pd.array(names[cohort], str),
+            "cohort": names[cohort],
             "genes": pool.counts(members)[cohort, module].astype(int),
             "coherence": coherence[cohort, module].round(4),
             "background": background[cohort, module].round(4),
             "p": np.exp(-surprises[cohort, module]),
             "supports": supports[cohort, module],
         }
-        return Evidence(pd.DataFrame(modules), pd.DataFrame(by_cohort))
+        return Evidence(modules, by_cohort)
 
     def _background(self, members: Members) -> Floats:
         """Cohorts x modules: the coherence of random genes, given the module's signs."""
@@ -120,21 +124,38 @@ class Judge:
 
     def _follows_depth(self, members: Members, coherence: Floats) -> Flags:
         """A programme picks its genes. Depth, or an array's background, moves all weak genes."""
-        pool, (kme, level, theirs) = self.pool, np.zeros((3, *coherence.shape))
-        large = members.sizes >= DEPTH_SHARE * len(pool.genes)
+        pool, large = self.pool, members.sizes >= DEPTH_SHARE * len(self.pool.genes)
+        if not any(self.levels) or not large.any():
+            return np.zeros(members.modules, bool)
+        members = members.only(large[members.module])
         scores = pool.scores(members._replace(weight=np.sign(members.weight)))
-        for cohort, levels in enumerate(self.levels):
-            if levels is None:
-                continue
-            percentile = levels.percentile.reindex(pool.genes).to_numpy()[members.gene]
-            witnessed = levels.percentile[levels.witnesses.index].to_numpy()
-            for module in np.flatnonzero(large & (coherence[cohort] > 0)):
-                at, score = (cohort, module), scores[cohort][module]
-                own = percentile[members.module == module]
-                low, level[at], high = row_quantiles(own, 0.25, 0.5, 0.75)
-                like = (witnessed >= low - _LIKE_LEVEL) & (witnessed <= high + _LIKE_LEVEL)
-                r = (levels.witnesses.to_numpy()[like] * score).sum(axis=1) / np.linalg.norm(score)
-                kme[at], theirs[at] = np.sqrt(coherence[at]), np.median(r) if len(r) else 0
+        # A row of genes for each large module, filled up with -1.
+        genes = np.full((np.count_nonzero(large), members.sizes.max()), -1)
+        for row, module in zip(genes, np.flatnonzero(large), strict=True):
+            row[: members.sizes[module]] = members.gene[members.module == module]
+
+        def measure(cohort: int) -> Floats:
+            """Each module's kME and level, and the kME of the witnesses of that level."""
+            found = np.zeros((3, members.modules))
+            if (levels := self.levels[cohort]) is None:
+                return found
+            rows = np.append(positions(pool.genes, levels.genes), -1)
+            percentiles = np.append(levels.percentile, np.float32(np.nan))[rows[genes]]
+            low, level, high = row_quantiles(percentiles, 0.25, 0.5, 0.75)[:, :, None]
+            like = (levels.witnessed >= low - _LIKE_LEVEL) & (
+                levels.witnessed <= high + _LIKE_LEVEL
+            )
+            score = scores[cohort][large]
+            r = score @ levels.witnesses.T / np.linalg.norm(score, axis=1)[:, None].clip(1e-9)
+            theirs = (
+                row_quantiles(np.where(like, r, np.nan), 0.5)[0] if like.size else 0 * low[:, 0]
+            )
+            own = np.fmax(coherence[cohort, large], 0)
+            found[:, large] = np.where(own > 0, [own**0.5, level[:, 0], np.nan_to_num(theirs)], 0)
+            return found
+
+        measured = in_threads(measure, range(len(self.levels)), pool.threads)
+        kme, level, theirs = np.stack(list(measured), axis=1)
 
         def follows(kme: Floats, level: Floats, theirs: Floats) -> Flags:
             return (level < DEPTH_PERCENTILE * kme) & (theirs >= DEPTH_RATIO * kme)
@@ -146,4 +167,4 @@ class Judge:
 
 
 def _median(by_cohort: Floats) -> Floats:
-    return np.asarray(row_quantiles(by_cohort.T, 0.5)[0])
+    return np.asarray(row_quantiles(by_cohort.swapaxes(-1, -2), 0.5)[0])

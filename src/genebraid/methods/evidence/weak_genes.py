@@ -1,7 +1,6 @@
 """Genes that are too weakly expressed to measure, and the trace that depth leaves in them."""
 
 from collections.abc import Mapping, Sequence
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ import pandas as pd
 from genebraid.core.arrays import Floats
 from genebraid.core.cohort import Cohort
 from genebraid.core.errors import InputError
+from genebraid.core.names import positions
 from genebraid.runtime.console import note
 from genebraid.stats.ranks import centred_ranks, row_quantiles, unit_rows
 
@@ -27,14 +27,18 @@ class Levels(NamedTuple):
     Attributes
     ----------
     percentile
-        By gene, of its level where it is highest.
+        For each of `genes`, of its level where it is highest.
     witnesses
         Genes x samples: the unit ranks of some of the weaker half. What all of them share is the
         depth of a library, or the background of an array.
+    witnessed
+        Their percentiles.
     """
 
-    percentile: pd.Series
-    witnesses: pd.DataFrame
+    genes: pd.Index
+    percentile: Floats
+    witnesses: Floats
+    witnessed: Floats
 
 
 def without(cohort: Cohort, weak: pd.Index) -> Cohort:
@@ -47,14 +51,16 @@ def without(cohort: Cohort, weak: pd.Index) -> Cohort:
         )
     sentence = f"Left out {len(weak):,} genes that are too weakly expressed to measure."
     note(f"{cohort.name}: {sentence}")
-    return cohort.with_genes(cohort.genes.difference(weak)).changed(sentence)
+    kept = positions(cohort.genes, weak) < 0
+    return cohort.changed(sentence, values=cohort.values[kept], genes=cohort.genes[kept])
 
 
 def left_out(genes: pd.Index, reasons: Mapping[str, Sequence[pd.Index]]) -> pd.DataFrame:
     """The genes that are not among the analysed `genes`, each with the first reason that has it."""
     parts, known = [], genes
     for reason, lists in reasons.items():
-        new = reduce(pd.Index.union, lists).difference(known)
+        new = lists[0].append(list(lists[1:])).unique()
+        new = new[positions(new, known) < 0]
         parts.append(pd.DataFrame({"gene": new, "reason": reason}, dtype=str))
         known = known.append(new)
     return pd.concat(parts).sort_values("gene", ignore_index=True)
@@ -84,12 +90,13 @@ def levels_of(cohort: Cohort, measured: pd.Index) -> Levels | None:
     """Percentiles are among the `measured` genes. Log ratios have no levels."""
     if cohort.scale == "ratio":
         return None
-    level = pd.Series(_high_levels(cohort.values), cohort.genes)
-    percentile = level[measured].rank(pct=True).astype(np.float32)
-    weak = percentile[percentile <= _WEAKER_HALF].sort_values(kind="stable").index
+    rows = positions(measured, cohort.genes)
+    level = pd.Series(_high_levels(cohort.values)[rows])
+    percentile = level.rank(pct=True).to_numpy(np.float32)
+    weak = np.argsort(percentile, kind="stable")[: np.count_nonzero(percentile <= _WEAKER_HALF)]
     weak = weak[:: 1 + len(weak) // _MOST_WITNESSES]
-    ranks = unit_rows(centred_ranks(cohort.values, cohort.genes.get_indexer(weak)))
-    return Levels(percentile, pd.DataFrame(ranks.astype(np.float32), weak))
+    ranks = unit_rows(centred_ranks(cohort.values, rows[weak]))
+    return Levels(measured, percentile, ranks.astype(np.float32), percentile[weak])
 
 
 def _high_levels(values: Floats) -> Floats:

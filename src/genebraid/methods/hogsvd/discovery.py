@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from genebraid.core.cohort import Cohort
+from genebraid.core.columns import Columns, columns_of, table_of
 from genebraid.core.modules import Modules
 from genebraid.methods.batches import Layout, explained_by_columns
-from genebraid.methods.evidence.findings import Findings, renamed
+from genebraid.methods.evidence.findings import Findings, fields_of, renamed
 from genebraid.methods.evidence.options import FEWEST_MEMBERS
 from genebraid.methods.evidence.pool import Members, Pool
 from genebraid.methods.evidence.verdicts import Judge
@@ -50,24 +51,25 @@ def find_modules(
     gene, vector = np.nonzero(passing & (passing.sum(axis=0) >= FEWEST_MEMBERS))
     members = Members(gene, vector, loadings.to_numpy(float)[gene, vector], loadings.shape[1])
     findings = _judged(members, cohorts, top, recipe, threads)
-    fate = findings.evidence.modules["verdict"].where(
+    fate = pd.Series(findings.evidence.modules["verdict"], dtype=str).where(
         members.sizes > 0, f"under {FEWEST_MEMBERS} genes"
     )
     fate[findings.reported.module] = "kept"
     vectors = pd.DataFrame({"vector": loadings.columns, "eigenvalue": top.eigenvalues.to_numpy()})
-    coherence = where_coherent(findings.evidence.cohorts)
+    coherence = where_coherent(table_of(findings.evidence.cohorts))
     about = vectors.join(sharing(coherence))
-    if pathways_of is not None and len(rows := _rows(findings.reported, genes)):
+    if pathways_of is not None and len(findings.reported.gene):
         titles = dict(enumerate(loadings.columns))
-        enrichment = pathways_of(Modules.assemble(renamed(rows, titles), genes, method="hogsvd"))
+        rows = table_of(renamed(_rows(findings.reported, genes), titles))
+        enrichment = pathways_of(Modules.assemble(rows, genes, method="hogsvd"))
         failures = pathway_failures([titles[own] for own in findings.reported.names()], enrichment)
         failed, own = vectors["vector"].isin(failures).to_numpy(), findings.candidates
         fate[failed] = vectors["vector"].map(failures)[failed]
         findings = findings._replace(candidates=own.only(~failed[own.module]))
         about = about.join(best_pathways(enrichment), on="vector")
 
-    rows = _rows(findings.reported, genes)
-    fields, names = findings.fields(rows, about, signed=True), findings.reported.names()
+    found = findings.tables(_rows(findings.reported, genes), columns_of(about), signed=True)
+    fields, names = fields_of(found), findings.reported.names()
     _note_fates(fate.set_axis(loadings.columns))
     if not names and recipe.components != "auto" and recipe.vectors is None:
         note("Many --components raise the noise level. Try fewer, or auto.")
@@ -77,9 +79,11 @@ def find_modules(
         fate=fate,
     )
     own_tables = {"vectors": vectors, "loadings": loadings, "q_values": q_values}
-    hogsvd = top.tables | own_tables | {"coherence": renamed(coherence, names)}
+    hogsvd = (
+        top.tables | own_tables | {"coherence": table_of(renamed(columns_of(coherence), names))}
+    )
     fields["explained"] = explained_by_columns(layouts, findings)
-    return Modules.assemble(**fields, method="hogsvd", hogsvd=hogsvd, **tables)
+    return Modules.assemble(**fields, genes=genes, method="hogsvd", hogsvd=hogsvd, **tables)
 
 
 def _judged(
@@ -94,15 +98,15 @@ def _judged(
     judge = Judge(pool, [levels_of(cohort, cohort.genes) for cohort in cohorts], loose=0)
     follows = None
     if recipe.prune:
-        coherence = where_coherent(judge.weigh(members, np.ones(members.modules)).cohorts)
-        follows = following_genes(_rows(members, pool.genes), cohorts, coherence)
+        coherence = where_coherent(table_of(judge.weigh(members, np.ones(members.modules)).cohorts))
+        follows = following_genes(table_of(_rows(members, pool.genes)), cohorts, coherence)
     again = partial(found_again, cohorts=cohorts, top=top, recipe=recipe, threads=threads)
     return Findings.of(judge, members, follows, again)
 
 
-def _rows(members: Members, genes: pd.Index) -> pd.DataFrame:
-    columns = {"gene": genes[members.gene], "module": members.module, "weight": members.weight}
-    return pd.DataFrame(columns)
+def _rows(members: Members, genes: pd.Index) -> Columns:
+    names = genes.to_numpy(object)[members.gene]
+    return {"gene": names, "module": members.module, "weight": members.weight}
 
 
 def _tested(vectors: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

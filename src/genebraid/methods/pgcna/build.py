@@ -1,21 +1,22 @@
 """The parsimonious network: each gene keeps only its few best edges (Care et al. 2019)."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from genebraid.core.arrays import Floats, Integers
+from genebraid.core.columns import Columns
 from genebraid.core.errors import InputError
+from genebraid.core.names import positions
 from genebraid.core.network import Network
-from genebraid.io.checkpoint import Checkpoint
+from genebraid.methods.evidence.pool import Pool
 from genebraid.methods.pgcna.profiles import Profiles
 from genebraid.methods.pgcna.recipes import Recipe
-from genebraid.methods.pgcna.search import best_partners, panel_size
+from genebraid.methods.pgcna.search import best_partners
 from genebraid.methods.pgcna.tiles import COHORTS, CORRELATION, SCORE, partners_in
+from genebraid.runtime.compiled import kernel
 from genebraid.runtime.workers import Workers
 
 CIRCLE = 10
@@ -23,40 +24,15 @@ CIRCLE = 10
 LEAST_SHARED = 0.01
 
 
-def build_network(
-    profiles: Sequence[Profiles],
-    workers: Workers,
-    recipe: Recipe,
-    spare_bytes: float = math.inf,
-    checkpoint: Checkpoint | None = None,
-) -> Network:
+def build_network(profiles: Sequence[Profiles], workers: Workers, recipe: Recipe) -> Network:
     """The network of the profiles as they are, undamped, on the genes that enough cohorts keep."""
-    genes, recipe = network_genes(profiles, recipe.min_cohorts or 1), replace(recipe, damp=False)
+    pool = Pool(profiles, network_genes(profiles, recipe.min_cohorts or 1), workers.count)
+    return Network.from_links(pool.genes, plain_links(pool, recipe, workers))
+
+
+def plain_links(pool: Pool, recipe: Recipe, workers: Workers) -> Columns:
     count = max(recipe.edges_per_gene, CIRCLE if recipe.edge_weight == "shared" else 0)
-    table = partner_table(profiles, genes, count, recipe, workers, spare_bytes, checkpoint)
-    return network_of(genes, table, recipe)
-
-
-def partner_table(
-    profiles: Sequence[Profiles],
-    genes: pd.Index,
-    count: int,
-    recipe: Recipe,
-    workers: Workers,
-    spare_bytes: float = math.inf,
-    checkpoint: Checkpoint | None = None,
-) -> Floats:
-    """Each gene's `count` best partners (see `tiles`). A damped correlation has no p to test."""
-    return best_partners(
-        profiles,
-        genes,
-        partners=count,
-        prior=recipe.prior,
-        significant=not recipe.damp,
-        size=panel_size(profiles, len(genes), workers.count, spare_bytes),
-        workers=workers,
-        checkpoint=checkpoint,
-    )
+    return links_of(best_partners(pool, count, recipe.prior, True, workers), recipe)
 
 
 def network_genes(profiles: Sequence[Profiles], min_cohorts: int) -> pd.Index:
@@ -77,7 +53,7 @@ def _require_common_genes(profiles: Sequence[Profiles]) -> None:
     known, apart = profiles[0].genes, list(profiles[1:])
     while apart:
         meets = [
-            np.count_nonzero(known.get_indexer(own.genes) >= 0)
+            np.count_nonzero(positions(own.genes, known) >= 0)
             > LEAST_SHARED * min(len(known), len(own.genes))
             for own in apart
         ]
@@ -107,42 +83,72 @@ class Edges(NamedTuple):
 
 def best_edges(partners: Integers, scores: Floats, recipe: Recipe) -> Edges:
     """The union of each gene's best edges, from genes x candidates tables. Ties go to the first."""
-    order = np.argsort(-scores, axis=1, kind="stable")[:, : max(recipe.edges_per_gene, CIRCLE)]
-    best = np.take_along_axis(np.where(scores > 0, partners, -1), order, axis=1)
-    gene, rank = np.nonzero(best[:, : recipe.edges_per_gene] >= 0)
-    partner = best[gene, rank].astype(np.int64)
-    pairs = np.minimum(gene, partner) * len(best) + np.maximum(gene, partner)
-    pairs, once = np.unique(pairs, return_index=True)
-    source, target = np.divmod(pairs, len(best))
-    gene, place = gene[once], order[gene[once], rank[once]]
+    count, shares_circles = recipe.edges_per_gene, recipe.edge_weight == "shared"
+    best, places = np.empty(
+        (2, len(partners), min(max(count, CIRCLE), partners.shape[1])), np.int32
+    )
+    _best_first(np.ascontiguousarray(partners, np.int32), scores.astype(float), best, places)
+    count = min(count, best.shape[1])
+    found = np.empty((len(best) * count, 4), np.int64)
+    found = found[: _list_edges(best, places, count, np.full(len(best) + 1, -1), found)]
+    pairs, gene, place, shared = found.take(found[:, 0].argsort(), axis=0).T
     weight = scores[gene, place]
-    if recipe.edge_weight == "shared":
-        weight = weight**2 * _shared_partners(best[:, :CIRCLE], source, target)
-    return Edges(source, target, weight.clip(min=1e-6), gene, place)
+    if shares_circles:
+        weight = weight**2 * (shared / (CIRCLE + 1))
+    source, target = np.divmod(pairs, len(best))
+    return Edges(source, target, np.maximum(weight, 1e-6), gene, place)
 
 
-def network_of(genes: pd.Index, table: Floats, recipe: Recipe) -> Network:
-    """From a table of partners (see `tiles`)."""
+def links_of(table: Floats, recipe: Recipe) -> Columns:
+    """Those of a `Network`, from a table of partners (see `tiles`)."""
     edges = best_edges(partners_in(table), table[:, :, SCORE], recipe)
     kept = table[edges.gene, edges.place]
     weight = edges.weight if recipe.edge_weight == "shared" else kept[:, CORRELATION]
-    columns = {
-        "source": genes[edges.source],
-        "target": genes[edges.target],
+    return {
+        "source": edges.source,
+        "target": edges.target,
         "correlation": kept[:, CORRELATION].round(6),
         "cohorts": kept[:, COHORTS].astype(np.int64),
         "weight": weight.round(6).clip(min=1e-6),
     }
-    return Network(genes, pd.DataFrame(columns))
 
 
-def _shared_partners(partners: Integers, source: Integers, target: Integers) -> Floats:
-    """The share of their circles that two genes have in common.
+@kernel
+def _best_first(partners: Integers, scores: Floats, best: Integers, places: Integers) -> None:
+    """Each gene's `best` partners, or -1, and their `places` among its candidates."""
+    for gene in range(len(scores)):
+        for place in range(scores.shape[1]):
+            own, rank = scores[gene, place], 0
+            for other in range(scores.shape[1]):
+                rank += (scores[gene, other] > own) | (scores[gene, other] == own) & (other < place)
+            if rank < best.shape[1]:
+                best[gene, rank] = partners[gene, place] if own > 0 else -1
+                places[gene, rank] = place
+
+
+@kernel
+def _list_edges(
+    best: Integers, places: Integers, count: int, in_circle_of: Integers, found: Integers
+) -> int:
+    """Rows of a pair's number, the gene that chose it, its place, and the size of a shared circle.
 
     A gene's circle is itself and its best partners. Inside a module circles overlap. An edge that
     chance made, or that ties a gene to a hub of everything, joins two circles that do not.
     """
-    circles = np.column_stack([np.arange(len(partners)), partners]).astype(np.int32)
-    both = np.sort(np.hstack([circles[source], circles[target]]), axis=1)
-    shared: Floats = ((both[:, 1:] == both[:, :-1]) & (both[:, 1:] >= 0)).sum(axis=1) / (CIRCLE + 1)
-    return shared
+    (size, width), edges = best.shape, 0
+    for gene in range(size):
+        for rank in range(width if width < CIRCLE else CIRCLE):
+            in_circle_of[best[gene, rank]] = gene
+        in_circle_of[gene], in_circle_of[-1] = gene, -1
+        for rank in range(count):
+            partner = best[gene, rank]
+            if partner < 0:
+                continue
+            shared, is_listed = np.int64(in_circle_of[partner] == gene), False
+            for other in range(width):
+                shared += (other < CIRCLE) & (in_circle_of[best[partner, other]] == gene)
+                is_listed |= (other < count) & (partner < gene) & (best[partner, other] == gene)
+            found[edges, 0] = gene * size + partner if gene < partner else partner * size + gene
+            found[edges, 1], found[edges, 2], found[edges, 3] = gene, places[gene, rank], shared
+            edges += not is_listed
+    return edges

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import numpy as np
 
@@ -38,19 +38,6 @@ class Clusterings:
     labels: Integers
     modularity: Floats
     runs: Integers
-
-
-class Communities(NamedTuple):
-    """Each gene's community (-1 for none), and the weight of its edges inside it."""
-
-    labels: Integers
-    strength: Floats
-
-    @classmethod
-    def of(cls, labels: Integers, graph: Graph) -> Self:
-        gene = np.repeat(graph.nodes, np.diff(graph.starts))
-        inside = graph.weights * (labels[gene] == labels[graph.nodes[graph.neighbours]])
-        return cls(labels, np.bincount(gene, inside, len(labels)).astype(np.float32))
 
 
 def find_communities(network: Network, how: Clustering, threads: int | None = None) -> Clusterings:

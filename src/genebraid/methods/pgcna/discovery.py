@@ -1,10 +1,9 @@
 """PGCNA from profiles to modules: communities are proposed, refined, and then judged."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple, Self
-
-import pandas as pd
+from collections.abc import Callable, Sequence
+from operator import call
+from typing import Any, NamedTuple, Self
 
 from genebraid.core.arrays import Integers
 from genebraid.core.cohort import Cohort
@@ -14,15 +13,24 @@ from genebraid.methods.evidence.findings import Findings
 from genebraid.methods.evidence.pool import Members, Pool
 from genebraid.methods.evidence.verdicts import Judge
 from genebraid.methods.evidence.weak_genes import Levels, levels_of
-from genebraid.methods.pgcna.build import CIRCLE, network_genes, network_of, partner_table
-from genebraid.methods.pgcna.communities import Communities, graph_of
+from genebraid.methods.pgcna.build import CIRCLE, links_of, network_genes
+from genebraid.methods.pgcna.communities import graph_of
 from genebraid.methods.pgcna.damping import damped, undamped_table
-from genebraid.methods.pgcna.graph import Graph, cluster
+from genebraid.methods.pgcna.graph import Graph, partition
 from genebraid.methods.pgcna.profiles import Profiles, Scratch, profiles_of
 from genebraid.methods.pgcna.recipes import Recipe
 from genebraid.methods.pgcna.refinement import following, refined, with_islands
-from genebraid.methods.pgcna.resampling import LEVELS, candidates, found_again, resample
+from genebraid.methods.pgcna.resampling import (
+    LEVELS,
+    Resampled,
+    candidates,
+    found_again,
+    resample,
+    summed_graph,
+)
+from genebraid.methods.pgcna.search import best_partners
 from genebraid.methods.pgcna.tiles import partners_in
+from genebraid.runtime.parallel import in_threads
 from genebraid.runtime.workers import Workers
 
 # Modularity merges communities that are small beside the whole network, so a genome needs a higher
@@ -39,12 +47,16 @@ class Views(NamedTuple):
     levels: Levels | None
 
     @classmethod
-    def of(cls, cohort: Cohort, recipe: Recipe) -> Self:
+    def of(cls, cohort: Cohort, recipe: Recipe, threads: int | None = 1) -> Self:
         how = recipe.keep_variant, recipe.median_over
         shown = profiles_of(cohort, recipe.correlation, *how)
         ranks = shown if recipe.correlation == "spearman" else profiles_of(cohort, "spearman", *how)
-        searched = damped(shown) if recipe.damp else shown
-        return cls(shown, ranks, searched, levels_of(cohort, shown.genes))
+        tasks: list[Callable[[], Any]] = [
+            lambda: damped(shown, threads) if recipe.damp else shown,
+            lambda: levels_of(cohort, shown.genes),
+        ]
+        searched, levels = in_threads(call, tasks, threads)
+        return cls(shown, ranks, searched, levels)
 
     @staticmethod
     def bytes_per_value(recipe: Recipe) -> int:
@@ -58,12 +70,11 @@ class Views(NamedTuple):
 
 
 class Proposal(NamedTuple):
-    """The `network` that users see, the `graph` to cluster, and the communities of each half."""
+    """The `graph` to cluster, and the communities of each half."""
 
-    network: Network
     graph: Graph
     resolution: float
-    resampled: list[list[Communities]]
+    resampled: Resampled
     searched: Pool
     judge: Judge
     islands: bool = False
@@ -72,10 +83,12 @@ class Proposal(NamedTuple):
         """One clustering's communities with their evidence; refined first, if they are pruned."""
         members, follows = Members.of(labels), None
         if prune and self.islands:
-            fine = cluster(self.graph, "louvain", self.resolution * LEVELS[-1], 0, 0)[0]
+            fine = partition(self.graph, "louvain", self.resolution * LEVELS[-1], 0, 0)
             labels = with_islands(labels, fine, self.resampled, self.judge.pool)
         if prune:
-            members = refined(Communities.of(labels, self.graph), self.judge.pool, self.searched)
+            members = refined(
+                labels, self.graph.strength_inside(labels), self.judge.pool, self.searched
+            )
             follows = following(members, self.judge, self.searched)
         return Findings.of(
             self.judge, members, follows, lambda own: found_again(own, self.resampled)
@@ -89,29 +102,24 @@ def propose(
     threads: int | None,
     spare_bytes: float = math.inf,
     checkpoint: Checkpoint | None = None,
-) -> Proposal:
+) -> tuple[Network, Proposal]:
+    """The network that users see, and what modules are made from."""
     shown, ranks, searched, levels = zip(*cohorts, strict=True)
-    genes: pd.Index = network_genes(shown, recipe.min_cohorts or 1)
-    table = partner_table(
-        searched, genes, candidates(recipe), recipe, workers, spare_bytes, checkpoint
+    pool = Pool(searched, genes := network_genes(shown, recipe.min_cohorts or 1), threads)
+    # A damped correlation has no p to test.
+    table = best_partners(
+        pool, candidates(recipe), recipe.prior, not recipe.damp, workers, spare_bytes, checkpoint
     )
-    partners, pool = partners_in(table), Pool(searched, genes, threads)
+    partners = partners_in(table)
     if recipe.damp:
+        del table
         circles = partners[:, : max(CIRCLE, recipe.edges_per_gene)]
-        table = undamped_table(Pool(shown, genes, threads), circles, recipe.prior)
-    network = network_of(genes, table, recipe)
+        table = undamped_table(pool.seen_as(shown), circles, recipe.prior)
+    network = Network.from_links(genes, links_of(table, recipe))
     del table
-    mean, resampled = resample(pool, partners, recipe)
+    weights, resampled = resample(pool, partners, recipe)
     scaling = min(max(1, math.sqrt(len(genes) / PANEL_GENES)), MOST_SCALING) if recipe.damp else 1
-    graph = mean if recipe.damp else graph_of(network)
-    judge = Judge(Pool(ranks, genes, threads), levels)
+    graph = summed_graph(partners, weights) if recipe.damp else graph_of(network)
     # In one cohort, islands come and go with the patients.
-    return Proposal(
-        network,
-        graph,
-        recipe.resolution * scaling,
-        resampled,
-        pool,
-        judge,
-        islands=len(cohorts) > 1,
-    )
+    judge, islands = Judge(pool.seen_as(ranks), levels), len(cohorts) > 1
+    return network, Proposal(graph, recipe.resolution * scaling, resampled, pool, judge, islands)

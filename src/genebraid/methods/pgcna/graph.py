@@ -8,6 +8,7 @@ Indices are unsigned, which spares numba a test for negative ones, and inner loo
 arithmetic where they can: on such sparse graphs the time goes to mispredicted branches.
 """
 
+from functools import lru_cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -34,40 +35,71 @@ class Graph(NamedTuple):
     @classmethod
     def from_edges(cls, size: int, source: Integers, target: Integers, weight: Floats) -> Self:
         """From each edge once, with a positive weight, between nodes numbered below `size`."""
-        ends = np.concatenate([source, target])
-        degree = np.bincount(ends, minlength=size)
-        nodes = np.argsort(degree, kind="stable")[np.count_nonzero(degree == 0) :]
-        position = np.zeros(size, np.uint32)
-        position[nodes] = np.arange(len(nodes))
-        rows = position[ends]
-        order = np.argsort(rows, kind="stable")
-        weights = np.concatenate([weight, weight], dtype=np.float32)
-        return cls(
-            starts=np.concatenate([[0], np.cumsum(degree[nodes])]).astype(np.uint32),
-            neighbours=position[np.concatenate([target, source])][order],
-            weights=weights[order],
-            strength=np.bincount(rows, weights, minlength=len(nodes)).astype(float),
-            nodes=nodes,
-            size=size,
-        )
+        degree = np.bincount(source, minlength=size) + np.bincount(target, minlength=size)
+        nodes = np.argsort(degree, kind="stable")[size - np.count_nonzero(degree) :]
+        starts, position = np.zeros(len(nodes) + 1, np.uint32), np.zeros(size, np.uint32)
+        starts[1:], position[nodes] = degree[nodes].cumsum(), np.arange(len(nodes))
+        neighbours, weights = np.empty(starts[-1], np.uint32), np.empty(starts[-1], np.float32)
+        graph = cls(starts, neighbours, weights, np.zeros(len(nodes)), nodes, size)
+        ends, filled = (position[source], position[target]), starts.copy()
+        for one, other in (ends, ends[::-1]):
+            _link(one, other, weight.astype(np.float32), filled, *graph[1:4])
+        return graph
+
+    def strength_inside(self, labels: Integers) -> Floats:
+        """The weight of each node's edges inside its community."""
+        inside = np.zeros(self.size, np.float32)
+        _weight_inside(*self[:3], labels[self.nodes].astype(np.uint32), self.nodes, inside)
+        return inside
+
+
+def partition(
+    graph: Graph, algorithm: Algorithm, resolution: float, seed: int, run: int
+) -> Integers:
+    """One run's community of each node; -1 without an edge."""
+    labels = np.full(graph.size, -1, np.int32)
+    if len(graph.nodes):
+        random, penalty = np.array([_state(seed, run)]), resolution / graph.strength.sum()
+        community, refine = np.arange(len(graph.nodes), dtype=np.uint32), algorithm == "leiden"
+        while _climb(*graph[:4], community, penalty, refine, random) and refine:
+            stop_if_abandoned()
+        labels[graph.nodes] = community
+    return labels
 
 
 def cluster(
     graph: Graph, algorithm: Algorithm, resolution: float, seed: int, run: int
 ) -> tuple[Integers, float]:
-    """One run's community of each node (-1 without an edge), and its weighted modularity."""
-    labels = np.full(graph.size, -1, np.int32)
+    """A `partition`, and its weighted modularity."""
+    labels = partition(graph, algorithm, resolution, seed, run)
     if not len(graph.nodes):
         return labels, 0.0
-    random = np.random.SeedSequence([seed, run]).generate_state(1, np.uint64)
-    total = graph.strength.sum()
-    community = np.arange(len(graph.nodes), dtype=np.uint32)
-    refine = algorithm == "leiden"
-    while _climb(*graph[:4], community, resolution / total, refine, random) and refine:
-        stop_if_abandoned()
-    labels[graph.nodes] = community
+    community, total = labels[graph.nodes].astype(np.uint32), graph.strength.sum()
+    inside = _weight_inside(*graph[:3], community, graph.nodes, np.empty(graph.size, np.float32))
     expected = ((np.bincount(community, graph.strength) / total) ** 2).sum()
-    return labels, _weight_inside(*graph[:3], community) / total - resolution * float(expected)
+    return labels, inside / total - resolution * float(expected)
+
+
+@lru_cache
+def _state(seed: int, run: int) -> np.uint64:
+    return np.uint64(np.random.SeedSequence([seed, run]).generate_state(1, np.uint64)[0])
+
+
+@kernel
+def _link(
+    source: Integers,
+    target: Integers,
+    weight: Floats,
+    filled: Integers,
+    neighbours: Integers,
+    weights: Floats,
+    strength: Floats,
+) -> None:
+    for edge in range(len(source)):
+        node = source[edge]
+        neighbours[filled[node]], weights[filled[node]] = target[edge], weight[edge]
+        filled[node] += 1
+        strength[node] += weight[edge]
 
 
 @kernel
@@ -282,10 +314,18 @@ def _counting(size: int) -> Array:
 
 @kernel
 def _weight_inside(
-    starts: Integers, neighbours: Integers, weights: Floats, community: Integers
+    starts: Integers,
+    neighbours: Integers,
+    weights: Floats,
+    community: Integers,
+    nodes: Integers,
+    each: Floats,
 ) -> float:
     inside = 0.0
     for node in range(len(community)):
+        own = 0.0
         for edge in range(starts[node], starts[node + 1]):
-            inside += weights[edge] * (community[neighbours[edge]] == community[node])
+            weight = weights[edge] * (community[neighbours[edge]] == community[node])
+            inside, own = inside + weight, own + weight
+        each[nodes[node]] = own
     return inside

@@ -2,36 +2,51 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
+from genebraid.core.arrays import Flags, Floats, Integers
 from genebraid.core.cohort import Cohort
+from genebraid.core.columns import Columns, as_text, columns_of, rows_of
 from genebraid.core.errors import InputError, examples
 from genebraid.core.modules import Modules
+from genebraid.core.names import positions
 from genebraid.core.network import Network
 from genebraid.core.stored import Fields
+from genebraid.methods.evidence.findings import Findings, fields_of
 from genebraid.methods.evidence.pool import Pool
 from genebraid.methods.evidence.verdicts import Judge
-from genebraid.methods.patients.directions import direction
-from genebraid.methods.pgcna.build import LEAST_SHARED, build_network, partner_table
-from genebraid.methods.pgcna.communities import find_communities, graph_of
+from genebraid.methods.pgcna.build import LEAST_SHARED, plain_links
+from genebraid.methods.pgcna.communities import best_clusterings
 from genebraid.methods.pgcna.discovery import Proposal
-from genebraid.methods.pgcna.profiles import Profiles, row_lengths
+from genebraid.methods.pgcna.graph import Graph
+from genebraid.methods.pgcna.profiles import Profiles
 from genebraid.methods.pgcna.recipes import Recipe
 from genebraid.methods.pgcna.resampling import candidates, resample
-from genebraid.methods.pgcna.stability import module_fields
+from genebraid.methods.pgcna.search import best_partners
+from genebraid.methods.pgcna.stability import module_tables
 from genebraid.methods.pgcna.tiles import partners_in
 from genebraid.runtime.console import note, quiet
 from genebraid.runtime.parallel import thread_map
+from genebraid.runtime.resources import usable_cores
 from genebraid.runtime.workers import Threads
 
 # What is left once the module's own score is taken out is slight, even between cell types.
 LEAST_EXCESS = 0.01
-_NO_EDGES = pd.DataFrame(
-    {"source": "", "target": "", "correlation": 0.0, "cohorts": 0, "weight": 0.0}, range(0)
-)
+_NO_GENES = np.zeros(0, int)
+_NO_LINKS: Columns = {
+    "source": _NO_GENES,
+    "target": _NO_GENES,
+    "correlation": np.zeros(0),
+    "cohorts": _NO_GENES,
+    "weight": np.zeros(0),
+}
+
+# From some of the modules' genes (by position) and their directions: which of them a network has,
+# and its links (see `Network`) among those.
+Subnetwork = Callable[[Integers, Floats], tuple[Flags, Columns]]
 
 
 def module_groups(
@@ -46,40 +61,47 @@ def module_groups(
     return {module: [module] for module in ordered}
 
 
-def network_builder(
-    profiles: Sequence[Profiles], modules: Modules, recipe: Recipe
-) -> Callable[[pd.Series], Network]:
-    """A function from genes' directions to the parsimonious network of those genes alone.
+def network_builder(profiles: Sequence[Profiles], modules: Modules, recipe: Recipe) -> Subnetwork:
+    """The parsimonious network of the genes alone.
 
     A gene that falls as its module rises is turned over, and so joins the genes that it mirrors.
     """
-    for own in profiles:
-        if not own.genes.isin(modules.genes).any():
+    pool = Pool(profiles, modules.genes, 1)
+    for own, has in zip(profiles, pool.present, strict=True):
+        if not has.any():
             raise InputError(
                 f"{own.cohort} has none of the modules' genes. It has {examples(own.genes)}; they "
                 f"have {examples(modules.genes)}. Give --identifiers or --platform."
             )
 
-    def among(signs: pd.Series) -> Network:
-        genes = signs.index
-        parts = (_turned(own.only(own.genes.isin(genes)), signs) for own in profiles)
+    def among(genes: Integers, signs: Floats) -> tuple[Flags, Columns]:
+        present = pool.present[:, genes]
+        counts = present.sum(axis=1)
         # A cohort that has few of these genes may share none with the others.
-        kept = sorted(
-            (own for own in parts if len(own.genes) >= 2), key=lambda own: -len(own.genes)
-        )
-        kept = [own for own in kept if own.genes.isin(kept[0].genes).mean() > LEAST_SHARED]
-        if not kept:
-            return Network(genes, pd.DataFrame())
-        with quiet():
-            return build_network(kept, Threads(1), recipe)
+        shared = (present & present[counts.argmax()]).sum(axis=1)
+        kept = (counts >= 2) & (shared > LEAST_SHARED * counts)
+        if not (has := present[kept].any(axis=0)).any():
+            return has, _NO_LINKS
+        part = _turned(pool, kept, genes[has], signs[has], modules.genes[genes[has]])
+        return has, plain_links(part, recipe, Threads(1))
 
     return among
 
 
-def part_of(network: Network, signs: pd.Series) -> Network:
+def parts_of(network: Network) -> Subnetwork:
     """What `network_builder` gives, for modules that have their network."""
-    part = network.among(signs.index)
-    return replace(part, edges=part.edges.assign(correlation=part.edges["correlation"].abs()))
+    every: Columns = {**network.links, "correlation": np.abs(network.links["correlation"])}
+    size = len(network.genes)
+
+    def among(genes: Integers, _signs: Floats) -> tuple[Flags, Columns]:
+        place = np.full(size, -1)
+        place[genes] = np.arange(len(genes))
+        rows = np.flatnonzero((place >= 0)[every["source"]])
+        links = rows_of(every, rows[place[every["target"][rows]] >= 0])
+        ends = {end: place[links[end]] for end in ("source", "target")}
+        return np.ones(len(genes), bool), links | ends
+
+    return among
 
 
 def as_cohort(profiles: Profiles) -> Cohort:
@@ -89,68 +111,74 @@ def as_cohort(profiles: Profiles) -> Cohort:
     )
 
 
-def _turned(profiles: Profiles, signs: pd.Series) -> Profiles:
-    values = np.asarray(profiles.values)
-    return replace(profiles, values=values * signs[profiles.genes].to_numpy(values.dtype)[:, None])
-
-
 def find_neighbourhoods(
     modules: Modules,
     groups: Mapping[str, Sequence[str]],
-    network_among: Callable[[pd.Series], Network],
+    subnetwork: Subnetwork,
     profiles: Sequence[Profiles],
     recipe: Recipe,
     threads: int | None,
 ) -> Fields:
     """Cluster the network among each group's genes, and judge it on the ranks in `profiles`."""
+    members, names = modules.members, pd.Index(modules.genes.to_numpy(object), dtype=object)
+    gene_of, home_of = positions(members["gene"], modules.genes), members["module"].to_numpy(object)
+    rows_in, sign_of = members.groupby("module").indices, np.where(members["weight"] < 0, -1.0, 1.0)
+    ranks = Pool(profiles, modules.genes, threads) if profiles else None
+    workers = Threads(max(1, usable_cores(threads) // max(len(groups), 1)))
 
-    def inside(name: str) -> Fields:
-        rows = modules.members[modules.members["module"].isin(groups[name])]
-        rows = rows.drop_duplicates("gene").set_index("gene").sort_index()
-        signs = pd.Series(direction(rows), rows.index)
-        network = network_among(signs)
-        if not len(network.edges):
-            note(f"{name} has no edges inside it, and so no neighbourhoods.")
-            return {}
-        runs, findings = find_communities(network, recipe, threads), None
-        if residuals := _beyond_their_mean(profiles, signs[network.genes]):
-            findings = _proposal(network, residuals, recipe).findings(runs.labels[0], recipe.prune)
-        found = module_fields(network, runs, 0, findings, prefix=f"{name}.n")
-        own, links = found["members"], network.edges
-        weight = own["weight"].mask(own["gene"].map(signs) < 0, -own["weight"].clip(1e-6))
-        found["members"] = own.assign(weight=weight, home=own["gene"].map(rows["module"]))
-        turned = links["source"].map(signs) * links["target"].map(signs)
-        found["edges"] = links.assign(correlation=links["correlation"] * turned)
+    def inside(name: str) -> dict[str, Columns]:
+        rows = np.sort(np.concatenate([rows_in[module] for module in groups[name]]))
+        rows = rows[np.unique(gene_of[rows], return_index=True)[1]]
+        with quiet():
+            has, links = subnetwork(gene_of[rows], sign_of[rows])
+            if not len(links["source"]):
+                return {}
+            genes, signs, homes = (own[rows[has]] for own in (gene_of, sign_of, home_of))
+            graph = Graph.from_edges(len(genes), links["source"], links["target"], links["weight"])
+            runs = best_clusterings(
+                graph, recipe.algorithm, recipe.runs, recipe.resolution, recipe.seed, workers
+            )
+            findings = None
+            if ranks and (pool := _beyond_their_mean(ranks, genes, signs, names[genes])):
+                findings = _judged(graph, runs.labels[0], pool, recipe)
+        found = module_tables(len(genes), links, runs, 0, findings, f"{name}.n")
+        gene, weight = found["members"]["gene"], found["members"]["weight"]
+        found["members"] |= {
+            "gene": names.to_numpy()[genes[gene]],
+            "weight": np.where(signs[gene] < 0, -np.maximum(weight, 1e-6), weight),
+            "home": homes[gene],
+        }
+        turned = links["correlation"] * signs[links["source"]] * signs[links["target"]]
+        ends = {end: genes[links[end]] for end in ("source", "target")}
+        found["edges"] = links | ends | {"correlation": turned}
         for table in found.keys() & {"about", "rejected"}:
-            found[table] = found[table].assign(parent="+".join(groups[name]))
+            found[table]["parent"] = as_text(["+".join(groups[name])] * len(found[table]["module"]))
         return found
 
-    # One at a time: the work is in small arrays, for which threads would only queue.
-    found = thread_map(inside, list(groups), 1, "Neighbourhoods")
-
-    def joined(field: str, empty: pd.DataFrame | None = None) -> Any:
-        tables = [own[field] for own in found if field in own]
-        filled = [table for table in tables if len(table)] or tables
-        return (
-            pd.concat(filled, ignore_index=field not in {"about", "nearest"}) if filled else empty
-        )
-
-    members = joined("members", modules.table[["gene", "module", "weight"]][:0].assign(home=""))
-    nearest = joined("nearest")
+    found = thread_map(inside, list(groups), threads, "Neighbourhoods")
+    for name in (name for name, own in zip(groups, found, strict=True) if not own):
+        note(f"{name} has no edges inside it, and so no neighbourhoods.")
+    nothing = as_text([])
+    empty = {
+        "members": {"gene": nothing, "module": nothing, "weight": np.zeros(0), "home": nothing},
+        "about": {"module": nothing, "parent": nothing},
+        "edges": _NO_LINKS,
+    }
+    fields = fields_of(*(found if any(found) else [empty]))
+    links = columns_of(fields.pop("edges").drop_duplicates(["source", "target"]))
+    own = fields.pop("members")
     neighbourhoods = Modules.assemble(
-        members.drop(columns="home"),
+        own.drop(columns="home"),
         modules.genes,
         method="neighbourhoods",
-        about=joined("about", pd.DataFrame({"parent": ""}, modules.names[:0])),
-        nearest=None if nearest is None else nearest[~nearest.index.duplicated()],
         gene_statistics=modules.gene_statistics,
-        edges=joined("edges", _NO_EDGES).drop_duplicates(["source", "target"], ignore_index=True),
-        coherence=joined("coherence"),
-        rejected=joined("rejected"),
+        edges=Network.from_links(modules.genes, links).edges,
         cohorts=modules.cohorts,
+        **fields,
     )
-    homes = members[["gene", "module", "home"]]
-    table = neighbourhoods.members[["gene", "module", "weight"]].merge(homes)
+    table = neighbourhoods.members[["gene", "module", "weight"]].merge(
+        own[["gene", "module", "home"]]
+    )
     table = table.rename(columns={"module": "neighbourhood", "home": "module"})
     return {
         "modules": neighbourhoods,
@@ -158,27 +186,41 @@ def find_neighbourhoods(
     }
 
 
-def _beyond_their_mean(profiles: Sequence[Profiles], signs: pd.Series) -> list[Profiles]:
+def _turned(pool: Pool, cohorts: Flags, genes: Integers, signs: Floats, names: pd.Index) -> Pool:
+    """Some cohorts' profiles of some genes, each times its sign."""
+    rows, profiles = pool.rows[cohorts][:, genes], []
+    for whole, row in zip(compress(pool.profiles, cohorts), rows, strict=True):
+        has = row >= 0
+        values, row = whole.matrix[row[has]], row[has]
+        values *= signs[has, None].astype(values.dtype)
+        profiles.append(
+            Profiles(
+                whole.cohort, names[has], values, whole.length[row], whole.variant[row], whole.noise
+            )
+        )
+    own = np.where(rows >= 0, (rows >= 0).cumsum(axis=1) - 1, -1)
+    return Pool(profiles, names, 1, own.astype(np.int32, order="C"))
+
+
+def _beyond_their_mean(ranks: Pool, genes: Integers, signs: Floats, names: pd.Index) -> Pool | None:
     """Any part of a module is coherent. A neighbourhood's genes must share more than the module."""
-    residuals = []
-    for whole in profiles:
-        kept = np.zeros(len(whole.genes) + 1, bool)
-        kept[whole.genes.get_indexer(signs.index)] = True
-        if len((own := _turned(whole.only(kept[:-1]), signs)).genes) < 3:
-            continue
-        unit = np.asarray(own.values) / own.length[:, None]
+    if not (kept := ranks.present[:, genes].sum(axis=1) >= 3).any():
+        return None
+    pool, residuals = _turned(ranks, kept, genes, signs, names), []
+    for own in pool.profiles:
+        unit = own.matrix / own.length[:, None]
         mean = unit.sum(axis=0)
-        unit -= np.outer(unit @ mean, mean) / max(mean @ mean, 1e-9)
+        unit -= (unit @ mean / max(mean @ mean, 1e-9))[:, None] * mean
         # The lengths stay, as they tell how many values are tied.
-        unit *= (own.length / row_lengths(unit).clip(1e-6))[:, None]
+        unit *= (own.length / np.maximum(np.sqrt(np.vecdot(unit, unit)), 1e-6))[:, None]
         residuals.append(replace(own, values=unit.astype(np.float32)))
-    return residuals
+    return pool.seen_as(residuals)
 
 
-def _proposal(network: Network, residuals: Sequence[Profiles], recipe: Recipe) -> Proposal:
-    pool, recipe = Pool(residuals, network.genes, 1), replace(recipe, damp=True)
-    with quiet():
-        table = partner_table(residuals, pool.genes, candidates(recipe), recipe, Threads(1))
-    resampled = resample(pool, partners_in(table), recipe)[1]
-    judge = Judge(pool, least_excess=LEAST_EXCESS)
-    return Proposal(network, graph_of(network), recipe.resolution, resampled, pool, judge)
+def _judged(graph: Graph, labels: Integers, residuals: Pool, recipe: Recipe) -> Findings:
+    table = best_partners(residuals, candidates(recipe), recipe.prior, False, Threads(1))
+    resampled = resample(residuals, partners_in(table), recipe)[1]
+    judge = Judge(residuals, least_excess=LEAST_EXCESS)
+    return Proposal(graph, recipe.resolution, resampled, residuals, judge).findings(
+        labels, recipe.prune
+    )

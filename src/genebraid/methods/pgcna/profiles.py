@@ -100,6 +100,11 @@ class Profiles:
     def samples(self) -> int:
         return self.values.shape[1]
 
+    @property
+    def matrix(self) -> Array:
+        """The `values`, read from the disk if they are there."""
+        return self.values[0 : len(self.length)]
+
     def only(self, kept: Flags) -> Self:
         values = np.asarray(self.values)[kept]
         return type(self)(

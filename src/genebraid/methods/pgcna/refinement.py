@@ -1,6 +1,6 @@
 """From communities to candidate modules: merge what is one, move genes, keep those that follow."""
 
-from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from scipy import special
@@ -10,9 +10,8 @@ from genebraid.methods.evidence.chance import log_choices, surprise
 from genebraid.methods.evidence.findings import RELATED
 from genebraid.methods.evidence.pool import Members, Pool
 from genebraid.methods.evidence.verdicts import Judge
-from genebraid.methods.pgcna.communities import Communities
-from genebraid.methods.pgcna.resampling import matches
-from genebraid.runtime.parallel import serial_blas
+from genebraid.methods.pgcna.resampling import Resampled, matches
+from genebraid.runtime.parallel import in_threads, serial_blas, stop_if_abandoned
 
 ROUNDS = 3
 # A gene leaves the community that its edges chose only for a clearly better module.
@@ -27,11 +26,10 @@ GENE_FDR = 0.05
 CORE = 0.35
 CLEAR_LEAD = 0.1
 _FEWEST_TO_FOLLOW = 3
+_PAIRS_AT_ONCE = 2**16
 
 
-def with_islands(
-    labels: Integers, fine: Integers, resampled: Sequence[Sequence[Communities]], ranks: Pool
-) -> Integers:
+def with_islands(labels: Integers, fine: Integers, resampled: Resampled, ranks: Pool) -> Integers:
     """`labels`, with each `fine` part set free that comes back in the halves and goes its own way.
 
     Modularity joins a small programme to whichever large one has a few edges to it.
@@ -55,15 +53,14 @@ def with_islands(
             _coherence((rest**2).sum(axis=1), others),
         )
         within += vote * np.sqrt(one.clip(0) * other.clip(0))
-    steady = np.median(matches(parts, [half[-1:] for half in resampled]), axis=0) >= ISLAND_MATCH
+    steady = np.median(matches(parts, resampled.finest), axis=0) >= ISLAND_MATCH
     free = np.append(steady & (between < RELATED * within), False)
     return np.where(free[part], wholes.modules + part, labels)
 
 
-def refined(communities: Communities, ranks: Pool, searched: Pool) -> Members:
+def refined(labels: Integers, strength: Floats, ranks: Pool, searched: Pool) -> Members:
     """Each gene in the module that it follows best in the `searched` profiles."""
-    labels, weights = communities.labels, communities.strength
-    weights = weights / _of_hubs(weights, labels).clip(1e-9)
+    weights = strength / _of_hubs(strength, labels).clip(1e-9)
     for _ in range(ROUNDS):
         members = Members.of(_merged(_renumbered(labels), ranks), weights)
         kme = searched.membership(members)
@@ -101,51 +98,60 @@ def _renumbered(labels: Integers) -> Integers:
 
 def _of_hubs(values: Floats, labels: Integers) -> Floats:
     """For each gene, the third highest value in its module: the middle one of five hubs."""
-    order = np.lexsort((values, labels))
-    first, last = (np.searchsorted(labels[order], labels, side) for side in ("left", "right"))
-    return np.asarray(values[order[np.maximum(last - 3, first)]])
+    counts = np.bincount(labels + 1)
+    third = counts.cumsum() - np.minimum(counts, 3)
+    return np.asarray(values[np.lexsort((values, labels))[third[labels + 1]]])
 
 
 def _coherence(squares: Floats, counts: Floats) -> Floats:
     """The mean correlation of so many genes, from the squared length of their sum."""
-    return np.asarray((squares - counts) / (counts * (counts - 1)).clip(1))
+    return np.asarray((squares - counts) / np.maximum(counts * (counts - 1), 1))
 
 
 def _merged(labels: Integers, ranks: Pool) -> Integers:
     """Join modules that are one programme, or that are less likely by chance as one than as two."""
-    members = Members.of(labels)
+    if (members := Members.of(labels)).modules < 2:
+        return labels
     counts, sizes = ranks.counts(members), members.sizes.astype(float)
+    home, alive = np.arange(members.modules), np.ones(members.modules, bool)
+    likeness_of = partial(_likeness, counts=counts, sizes=sizes, ranks=ranks)
     with serial_blas():
         sums = np.array([own @ own.T for own in ranks.scores(members)], float)
-    home, alive = np.arange(members.modules), np.ones(members.modules, bool)
-    likeness = np.array([_likeness(one, sums, counts, sizes, ranks) for one in range(len(home))])
-    while likeness.max(initial=0) > 0:
-        one, other = sorted(divmod(int(likeness.argmax()), len(home)))
+    blocks = np.array_split(home, min(len(home), 1 + sums.size // _PAIRS_AT_ONCE))
+    likeness = np.vstack(list(in_threads(partial(likeness_of, sums=sums), blocks, ranks.threads)))
+    while likeness.flat[best := int(likeness.argmax())] > 0:
+        stop_if_abandoned()
+        one, other = sorted(divmod(best, len(home)))
         for table in (sums, sums.swapaxes(1, 2), counts, sizes[None]):
             table[:, one] += table[:, other]
             table[:, other] = 0
         home[home == other], alive[other] = one, False
         likeness[other] = likeness[:, other] = 0
-        likeness[one] = likeness[:, one] = _likeness(one, sums, counts, sizes, ranks) * alive
+        likeness[one] = likeness[:, one] = likeness_of(np.array([one]), sums)[0] * alive
     return _renumbered(np.append(home, -1)[labels])
 
 
-def _likeness(one: int, sums: Floats, counts: Floats, sizes: Floats, ranks: Pool) -> Floats:
-    """How much each module is the same programme as `one`; 0 unless the two should be joined."""
-    squares, own = sums.diagonal(axis1=1, axis2=2), np.s_[:, [one]]
+def _likeness(some: Integers, sums: Floats, counts: Floats, sizes: Floats, ranks: Pool) -> Floats:
+    """How much each module is the same programme as each of `some`; 0 unless they should join."""
+    squares, counts = sums.diagonal(axis1=1, axis2=2)[:, None], counts[:, None]
+    weights, cross = ranks.weights[:, None, None], sums[:, some]
 
-    def evidence(squares: Floats, counts: Floats, sizes: Floats) -> Floats:
-        each = surprise(_coherence(squares, counts), counts, ranks.worth[:, None])
-        return np.asarray(each.sum(axis=0) - log_choices(sizes, max(len(ranks.genes), sizes.max())))
+    def own(values: Floats) -> Floats:
+        return values[..., 0, some, None]
 
-    within, votes = _coherence(squares, counts).clip(0), (counts >= 2) & (counts[own] >= 2)
-    between = ranks.weights @ (votes * sums[:, one] / (counts * counts[own]).clip(1))
+    def evidence(coherence: Floats, counts: Floats, sizes: Floats) -> Floats:
+        each = surprise(coherence, counts, ranks.worth[:, None, None])
+        among = np.maximum(len(ranks.genes), sizes.max(axis=1, keepdims=True))
+        return np.asarray(each.sum(axis=0) - log_choices(sizes, among))
+
+    within, votes = np.maximum(_coherence(squares, counts), 0), (counts >= 2) & (own(counts) >= 2)
+    between = (weights * (votes * cross / np.maximum(counts * own(counts), 1))).sum(axis=0)
     # The correlation that the two scores would have, were their genes free of noise.
-    likeness = between / (ranks.weights @ (votes * np.sqrt(within * within[own]))).clip(1e-9)
-    apart = evidence(squares, counts, sizes)
-    together = evidence(
-        squares + squares[own] + 2 * sums[:, one], counts + counts[own], sizes + sizes[one]
-    )
-    joined = (likeness >= SAME_PROGRAMME) | (together > apart.clip(0) + max(apart[one], 0))
-    joined[one] = False
-    return np.asarray(likeness.clip(0) * joined)
+    most = (weights * (votes * np.sqrt(within * own(within)))).sum(axis=0)
+    likeness = between / np.maximum(most, 1e-9)
+    apart, both = np.maximum(evidence(within, counts, sizes[None]), 0), counts + own(counts)
+    coherence = _coherence(squares + own(squares) + 2 * cross, both)
+    together = evidence(coherence, both, sizes + own(sizes[None]))
+    joined = (likeness >= SAME_PROGRAMME) | (together > apart + own(apart))
+    joined[np.arange(len(some)), some] = False
+    return np.asarray(np.maximum(likeness, 0) * joined)

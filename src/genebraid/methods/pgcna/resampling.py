@@ -4,23 +4,20 @@ Only each gene's best partners in the whole data are correlated again, so twenty
 than one search.
 """
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from genebraid.core.arrays import Array, Floats, Integers
 from genebraid.methods.evidence.pool import Members, Pool
 from genebraid.methods.evidence.verdicts import SAME_MODULE
 from genebraid.methods.pgcna.build import Edges, best_edges
-from genebraid.methods.pgcna.communities import Communities
-from genebraid.methods.pgcna.graph import Graph, cluster
+from genebraid.methods.pgcna.graph import Graph, partition
 from genebraid.methods.pgcna.recipes import Recipe
-from genebraid.runtime.compiled import summing_kernel
+from genebraid.runtime.compiled import kernel, summing_kernel
 from genebraid.runtime.parallel import in_threads
-from genebraid.runtime.resources import usable_cores
-from genebraid.runtime.workers import Threads
 
 SPLITS = 10
 CANDIDATES = 20
@@ -28,7 +25,7 @@ CANDIDATES = 20
 # refinement parts it, so the halves are clustered finely too.
 LEVELS = (1.0, 10.0)
 _BLOCKS = 12
-_GENES_AT_ONCE = 2048
+_GENES_AT_ONCE = 1024
 _UNIT = 30_000
 
 
@@ -37,29 +34,58 @@ def candidates(recipe: Recipe) -> int:
     return max(CANDIDATES, 2 * recipe.edges_per_gene)
 
 
-def resample(
-    pool: Pool, partners: Integers, recipe: Recipe
-) -> tuple[Graph, list[list[Communities]]]:
-    """The sum of the halves' networks, and the communities of each: coarse and fine."""
-    size = len(partners)
+class Resampled(NamedTuple):
+    """The communities of the halves, coarse and fine. Both arrays are levels x halves x genes.
 
-    def half(scores: Floats) -> tuple[Edges, list[Communities]]:
-        edges = best_edges(partners, scores, recipe)
+    Attributes
+    ----------
+    labels
+        Each gene's community; -1 for none.
+    hubs
+        The genes by the falling weight of their edges inside their community.
+    """
+
+    labels: Integers
+    hubs: Integers
+
+    @property
+    def finest(self) -> "Resampled":
+        return Resampled(self.labels[-1:], self.hubs[-1:])
+
+
+def resample(pool: Pool, partners: Integers, recipe: Recipe) -> tuple[Floats, Resampled]:
+    """The weights of the edges to `partners`, summed over the halves; and their communities."""
+    size, scores = len(partners), scores_in_halves(pool, partners, recipe.prior, recipe.seed)
+    labels, hubs = np.empty((2, len(LEVELS), 2 * SPLITS, size), np.int32)
+
+    def cluster(half: int) -> Edges:
+        edges = best_edges(partners, scores(half), recipe)
         graph = Graph.from_edges(size, *edges[:3])
-        runs = (
-            cluster(graph, "louvain", recipe.resolution * own, recipe.seed, 0) for own in LEVELS
-        )
-        return edges, [Communities.of(labels, graph) for labels, _ in runs]
+        for level, times in enumerate(LEVELS):
+            own = partition(graph, "louvain", recipe.resolution * times, recipe.seed, 0)
+            labels[level, half] = own
+            hubs[level, half] = (-graph.strength_inside(own)).argsort(kind="stable")
+        return edges
 
-    total, resampled = csr_array((size, size)), []
-    scores = scores_in_halves(pool, partners, recipe.prior, recipe.seed)
-    for edges, communities in in_threads(half, scores, pool.threads):
-        total = total + csr_array((edges.weight, (edges.source, edges.target)), (size, size))
-        resampled.append(communities)
-    summed = total.tocoo()
-    return Graph.from_edges(size, summed.row, summed.col, summed.data), resampled
+    total = np.zeros(partners.shape)
+    for edges in in_threads(cluster, range(2 * SPLITS), pool.threads):
+        total[edges.gene, edges.place] += edges.weight
+    return total, Resampled(labels, hubs)
 
 
+def summed_graph(partners: Integers, weights: Floats) -> Graph:
+    """Where two genes have each other as partners, their weights add up."""
+    size, (gene, place) = len(partners), np.nonzero(weights)
+    partner = partners[gene, place]
+    pairs = np.minimum(gene, partner) * size + np.maximum(gene, partner)
+    pairs, pair = np.unique(pairs, return_inverse=True)
+    source, target = np.divmod(pairs, size)
+    return Graph.from_edges(
+        size, source, target, np.asarray(np.bincount(pair, weights[gene, place]))
+    )
+
+
+@lru_cache
 def _halves(samples: int, seed: int) -> tuple[Integers, Integers, Floats]:
     """The samples in a random order, where its blocks start, and blocks x halves flags."""
     random, blocks = np.random.default_rng(seed), min(_BLOCKS, samples)
@@ -68,70 +94,104 @@ def _halves(samples: int, seed: int) -> tuple[Integers, Integers, Floats]:
     return random.permutation(samples), starts, np.vstack([first, ~first]).T.astype(np.float32, "C")
 
 
-def scores_in_halves(pool: Pool, partners: Integers, prior: float, seed: int) -> Iterator[Floats]:
-    """For each half, every gene's mean correlation with its `partners` (-1 for none).
+def scores_in_halves(
+    pool: Pool, partners: Integers, prior: float, seed: int
+) -> Callable[[int], Floats]:
+    """A function from a half to every gene's mean correlation with its `partners` (-1 for none).
 
     The mean is over the cohorts that have both, and `prior` more in which they do not correlate.
     """
+    partners = np.ascontiguousarray(partners, np.int32)
     sums = np.zeros((*partners.shape, 2 * SPLITS), np.int16)
     shares, totals = pool.weights / pool.weights.sum(), np.zeros(partners.shape, np.float32)
+
+    def in_blocks(work: Callable[[slice], None], size: int) -> None:
+        blocks = (slice(at, at + _GENES_AT_ONCE) for at in range(0, size, _GENES_AT_ONCE))
+        list(in_threads(work, blocks, pool.threads))
+
+    def add_cohort(matrix: Array, rows: Integers, share: np.float32) -> None:
+        order, starts, flags = _halves(matrix.shape[1], seed)
+        values, counts = (
+            np.empty_like(matrix, order="C"),
+            np.diff(starts).astype(np.float32) @ flags,
+        )
+        moments = np.zeros((len(values), 2, 2 * SPLITS), np.float32)
+
+        def shuffle(block: slice) -> None:
+            matrix[block].take(order, axis=1, out=values[block], mode="clip")
+            _moments(values[block], starts, flags, counts, moments[block])
+
+        def add(block: slice) -> None:
+            own = rows[block], partners[block], sums[block], totals[block]
+            _add_correlations(values, starts, flags, moments, share, rows, *own, counts.copy())
+
+        in_blocks(shuffle, len(values))
+        in_blocks(add, len(rows))
+
     for own, rows, share in zip(pool.profiles, pool.rows, shares, strict=True):
-        order, starts, flags = _halves(own.samples, seed)
-        values = own.values[0 : len(own.genes)].take(order, axis=1)
-        others = np.where((partners >= 0) & (rows >= 0)[:, None], rows[partners], -1)
-        totals += share * (others >= 0)
-        moments, weight = _moments(values, starts, flags), np.float32(share * _UNIT)
-        add = partial(_add_correlations, values, starts, flags, moments, weight)
-        cuts = range(_GENES_AT_ONCE, len(rows), _GENES_AT_ONCE)
-        blocks = zip(*(np.split(part, cuts) for part in (rows, others, sums)), strict=True)
-        list(Threads(usable_cores(pool.threads)).map(add, blocks))
+        add_cohort(own.matrix, rows, share)
     scale = (totals > 0) / (_UNIT * (totals + prior / len(shares)).clip(1e-6))
-    return (sums[:, :, half] * scale for half in range(2 * SPLITS))
+    return lambda half: sums[:, :, half] * scale
 
 
-def found_again(members: Members, resampled: Sequence[Sequence[Communities]]) -> Floats:
+def found_again(members: Members, resampled: Resampled) -> Floats:
     """The share of halves in which each module has a match."""
     return np.asarray((matches(members, resampled) >= SAME_MODULE).mean(axis=0))
 
 
-def matches(members: Members, resampled: Sequence[Sequence[Communities]]) -> Floats:
+def matches(members: Members, resampled: Resampled) -> Floats:
     """Halves x modules: the Jaccard index of the best match."""
-    return np.array([np.max([_jaccard(members, own) for own in half], 0) for half in resampled])
+    _, halves, size = resampled.labels.shape
+    genes = members.gene[np.argsort(members.module, kind="stable")]
+    starts, jaccard = np.append(0, members.sizes.cumsum()), np.zeros((halves, members.modules))
+    for labels, hubs in zip(*resampled, strict=True):
+        _raise_to_matches(genes, starts, labels, hubs, np.zeros((4, size + 1), np.int64), jaccard)
+    return jaccard
 
 
-def _jaccard(members: Members, found: Communities) -> Floats:
+@kernel
+def _raise_to_matches(
+    genes: Integers,
+    starts: Integers,
+    labels: Integers,
+    hubs: Integers,
+    space: Integers,
+    jaccard: Floats,
+) -> None:
     """Communities are neither pruned nor merged, as modules are, so the match allows for both.
 
     It is a community's most connected genes, up to twice the module's size, or else all the
     communities that lie mostly inside the module.
     """
-    labels, sizes = found.labels + 1, members.sizes[:, None]
-    counts = np.bincount(labels)
-    order = np.lexsort((-found.strength, labels))
-    rank = np.empty(len(labels), int)
-    rank[order] = np.arange(len(labels)) - (np.cumsum(counts) - counts)[labels[order]]
-    cell, shape = members.module * len(counts) + labels[members.gene], (len(sizes), len(counts))
-
-    def overlaps(counted: Array | bool) -> Array:
-        counted = counted & (labels[members.gene] > 0)
-        return np.bincount(cell, counted, np.prod(shape)).reshape(shape)
-
-    core, whole = overlaps(rank[members.gene] < 2 * members.sizes[members.module]), overlaps(True)
-    single = core / (sizes + np.minimum(counts, 2 * sizes) - core).clip(1)
-    inside = 2 * whole > counts
-    shared = (whole * inside).sum(axis=1)
-    union = shared / (members.sizes + inside @ counts - shared).clip(1)
-    return np.asarray(np.maximum(single.max(axis=1), union))
+    counts, rank, whole, core = space[0], space[1], space[2], space[3]
+    for half in range(len(labels)):
+        for label in range(len(counts)):
+            counts[label] = 0
+        for place in range(labels.shape[1]):
+            gene = hubs[half, place]
+            rank[gene] = counts[labels[half, gene]]
+            counts[labels[half, gene]] += 1
+        for module in range(len(starts) - 1):
+            size, best = starts[module + 1] - starts[module], jaccard[half, module]
+            for member in range(starts[module], starts[module + 1]):
+                label = labels[half, genes[member]]
+                whole[label] += label >= 0
+                core[label] += (label >= 0) & (rank[genes[member]] < 2 * size)
+            shared = joined = 0
+            for member in range(starts[module], starts[module + 1]):
+                label = labels[half, genes[member]]
+                count = counts[label]
+                own = core[label] / (size + (count if count < 2 * size else 2 * size) - core[label])
+                best, inside = own if own > best else best, 2 * whole[label] > count
+                shared, joined = shared + inside * whole[label], joined + inside * count
+                whole[label] = core[label] = 0
+            own = shared / (size + joined - shared)
+            jaccard[half, module] = own if own > best else best
 
 
 @summing_kernel
-def _moments(values: Array, starts: Integers, flags: Floats) -> Floats:
+def _moments(values: Array, starts: Integers, flags: Floats, counts: Floats, out: Floats) -> None:
     """Genes x 2 x halves: the sum over the root of the count, and one over the centred length."""
-    moments = np.zeros((len(values), 2, flags.shape[1]), np.float32)
-    counts = np.zeros(flags.shape[1], np.float32)
-    for block in range(len(flags)):
-        for half in range(len(counts)):
-            counts[half] += flags[block, half] * (starts[block + 1] - starts[block])
     for gene in range(len(values)):
         for block in range(len(flags)):
             total = squares = np.float32(0)
@@ -139,14 +199,13 @@ def _moments(values: Array, starts: Integers, flags: Floats) -> Floats:
                 total += np.float32(values[gene, sample])
                 squares += np.float32(values[gene, sample]) ** 2
             for half in range(len(counts)):
-                moments[gene, 0, half] += flags[block, half] * total
-                moments[gene, 1, half] += flags[block, half] * squares
+                out[gene, 0, half] += flags[block, half] * total
+                out[gene, 1, half] += flags[block, half] * squares
         for half in range(len(counts)):
-            moments[gene, 0, half] /= np.sqrt(counts[half])
-            spread = moments[gene, 1, half] - moments[gene, 0, half] ** 2
-            varies = spread > 1e-3 * moments[gene, 1, half]
-            moments[gene, 1, half] = 1 / np.sqrt(spread) if varies else 0
-    return moments
+            out[gene, 0, half] /= np.sqrt(counts[half])
+            spread = out[gene, 1, half] - out[gene, 0, half] ** 2
+            varies = spread > 1e-3 * out[gene, 1, half]
+            out[gene, 1, half] = 1 / np.sqrt(spread) if varies else 0
 
 
 @summing_kernel
@@ -155,17 +214,22 @@ def _add_correlations(
     starts: Integers,
     flags: Floats,
     moments: Floats,
-    weight: np.float32,
+    share: np.float32,
+    all_rows: Integers,
     rows: Integers,
-    others: Integers,
+    partners: Integers,
     sums: Integers,
+    totals: Floats,
+    products: Floats,
 ) -> None:
-    products = np.empty(flags.shape[1], np.float32)
+    weight = share * np.float32(_UNIT)
     for gene in range(len(rows)):
-        for place in range(others.shape[1]):
-            if others[gene, place] < 0:
+        for place in range(partners.shape[1]):
+            partner = partners[gene, place]
+            if (partner | rows[gene] | all_rows[partner]) < 0:
                 continue
-            a, b = np.uint64(rows[gene]), np.uint64(others[gene, place])
+            a, b = np.uint64(rows[gene]), np.uint64(all_rows[partner])
+            totals[gene, place] += share
             for half in range(len(products)):
                 products[half] = -moments[a, 0, half] * moments[b, 0, half]
             for block in range(len(flags)):

@@ -7,10 +7,10 @@ from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from genebraid.core.arrays import Floats, Integers
 from genebraid.io.checkpoint import Checkpoint
+from genebraid.methods.evidence.pool import Pool
 from genebraid.methods.pgcna.profiles import Profiles
 from genebraid.methods.pgcna.tiles import (
     TILE,
@@ -46,21 +46,20 @@ def panels_in_memory(threads: int) -> int:
 
 
 def best_partners(
-    profiles: Sequence[Profiles],
-    genes: pd.Index,
-    *,
+    pool: Pool,
     partners: int,
     prior: float,
-    size: int,
+    significant: bool,
     workers: Workers,
+    spare_bytes: float = math.inf,
     checkpoint: Checkpoint | None = None,
-    significant: bool = True,
 ) -> Floats:
-    """The table of partners (see `tiles`) of `genes`, searched in panels of `size` genes."""
-    profiles = sorted(profiles, key=lambda own: own.samples)
-    samples = np.array([own.samples for own in profiles])
-    worth = np.array([own.noise.worth for own in profiles])
-    critical = np.array([critical_correlation(count) * significant for count in worth])
+    """The table of partners (see `tiles`) of the pool's genes, searched in panels."""
+    order, genes = np.argsort(pool.samples, kind="stable"), pool.genes
+    profiles, rows = [pool.profiles[cohort] for cohort in order], pool.rows[order]
+    samples, worth = pool.samples[order], pool.worth[order]
+    size = panel_size(profiles, len(genes), workers.count, spare_bytes)
+    critical = np.array([critical_correlation(count) if significant else 0.0 for count in worth])
     search = Search(samples, worth, critical, float(prior), partners)
     table, floor, done = np.zeros((len(genes), partners, 4)), np.zeros(len(genes)), 0
     if checkpoint is not None and (state := checkpoint.load()) is not None:
@@ -68,10 +67,6 @@ def best_partners(
         size, done = map(int, state["place"])
         say("Resuming the network from its last checkpoint.")
 
-    rows = np.full((len(profiles), len(genes)), -1, np.int32)
-    for row, own in zip(rows, profiles, strict=True):
-        place = genes.get_indexer(own.genes)
-        row[place[place >= 0]] = np.flatnonzero(place >= 0)
     # Tasks go along a row of panels, so the row's own panel stays in this cache.
     load = lru_cache(maxsize=2)(partial(_panel, profiles, rows, size))
     firsts = range(0, len(genes), size)
@@ -103,9 +98,8 @@ def _panel(profiles: Sequence[Profiles], all_rows: Integers, size: int, first: i
     counts = np.count_nonzero(rows >= 0, axis=1)
     samples = np.array([own.samples for own in profiles])
     ends = np.cumsum(counts * samples)
-    # Absent genes point at the start, so there must be a profile's worth of values there.
     dtype = np.result_type(*(own.values.dtype for own in profiles))
-    values = np.zeros(max(ends[-1], samples.max()), dtype)
+    values = np.empty(ends[-1], dtype)
     for cohort in np.flatnonzero(counts).tolist():
         own, present = profiles[cohort], rows[cohort] >= 0
         wanted = rows[cohort, present]

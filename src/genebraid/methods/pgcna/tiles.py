@@ -3,17 +3,19 @@
 A pair can beat a gene's last kept partner only if at least half of its cohorts do, and can have
 a median p of 0.05 only if at least half of them are significant. So float32 products, smallest
 cohort first, only count the cohorts in which a pair falls short. Once few pairs of a tile are
-left, its other products are skipped. Those pairs are worked out in float64, where ranks make
-every sum exact: the edges owe nothing to BLAS, tile size or the order of work.
+left, its other products are skipped. Those pairs are held against the genes' latest partners, and
+then worked out in float64, where ranks make every sum exact: the edges owe nothing to BLAS, tile
+size or the order of work.
 """
 
 import math
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from genebraid.core.arrays import Array, Floats, Integers
-from genebraid.runtime.compiled import kernel, summing_kernel
+from genebraid.runtime.compiled import inner_kernel, kernel, summing_kernel
 
 TILE = 384
 SIGNIFICANCE = 0.05
@@ -23,6 +25,8 @@ SCORE, PARTNER, CORRELATION, COHORTS = range(4)
 _TIE_GRID = 1e12
 # What one pair costs alone, in multiplications of a tile's product: per sample, and per cohort.
 _PAIR_COST, _PAIR_OVERHEAD = 8, 60
+# A correlation of 1, in a byte.
+_STEPS = 127
 
 
 class Panel(NamedTuple):
@@ -75,12 +79,17 @@ class _Tile(NamedTuple):
         either is negative.
     alive
         For each row, the pairs that are not out.
+    ceiling
+        Cohorts x rows x columns: the correlation, rounded up to `_STEPS`.
     """
 
     bar: Floats
     weak: Integers
     unsure: Integers
     alive: Integers
+    ceiling: Integers
+    chosen: Integers
+    found: Floats
     product: Floats
     left: Floats
     right: Floats
@@ -99,14 +108,16 @@ def search_panels(
     `floor` has a score, below which partners are of no interest, for each gene of `rows`, and then
     of `columns` if that is another panel.
     """
-    table = np.zeros((len(floor), search.partners, 4))
-    bar, product = np.empty((2, TILE, TILE), np.float32)
-    weak, unsure = np.empty((2, TILE, TILE), np.int16)
-    left, right = np.empty((2, TILE * max(search.samples[-1], len(search.samples))), np.float32)
-    tile = _Tile(bar, weak, unsure, np.empty(TILE, np.int64), product, left, right)
+    table, (cohorts, height) = np.zeros((len(floor), search.partners, 4)), rows.length.shape
+    edge = min(TILE, max(height, columns.length.shape[1]))
+    bar, product = np.empty((edge, edge), np.float32), np.empty(edge * edge, np.float32)
+    weak, unsure = np.empty((2, edge, edge), np.int16)
+    alive, chosen = np.empty(edge, np.int64), np.empty((2, edge), np.uint32)
+    left, right = np.empty((2, edge * max(search.samples[-1], cohorts)), np.float32)
+    ceiling, found = np.empty((cohorts, edge, edge), np.int8), np.empty((2, cohorts))
+    tile = _Tile(bar, weak, unsure, alive, ceiling, chosen, found, product, left, right)
     _search(rows, columns, search, floor.copy(), table, tile)
     gene, place = np.nonzero(table[:, :, SCORE])
-    height = rows.length.shape[1]
     return gene + np.where(gene < height, rows.first, columns.first - height), table[gene, place]
 
 
@@ -114,119 +125,165 @@ def search_panels(
 def _search(
     rows: Panel, columns: Panel, search: Search, floor: Floats, table: Floats, tile: _Tile
 ) -> None:
-    cohorts, height = rows.length.shape
+    (cohorts, height), edge = rows.length.shape, len(tile.alive)
     diagonal = rows.first == columns.first
     shift = 0 if diagonal else height
-    found = np.empty((2, cohorts))
-    for top in range(0, height, TILE):
-        for side in range(top if diagonal else 0, columns.length.shape[1], TILE):
-            _start(rows, top, columns, side, search.prior, floor[top:], floor[shift + side :], tile)
-            screened = 0
+    for top in range(0, height, edge):
+        for side in range(top if diagonal else 0, columns.length.shape[1], edge):
+            _start(rows, top, columns, side, search.prior, floor, shift, tile)
+            screened: Any = np.int64(0)  # a plain 0 would have `_screen` compiled twice
             while screened < cohorts and _screen(rows, top, columns, side, search, screened, tile):
                 screened += 1
-            for i in range(TILE):
-                j = -1
-                for _ in range(tile.alive[i]):
-                    j += 1
-                    while (tile.weak[i, j] | tile.unsure[i, j]) < 0:
-                        j += 1
-                    row, column = top + i, side + j
-                    least = min(floor[row], floor[shift + column])
-                    weak, unsure = tile.weak[i, j], tile.unsure[i, j]
-                    score, r, m = _exact(
-                        rows, row, columns, column, search, least, screened, weak, unsure, found
-                    )
-                    if score > 0:
-                        _offer(table, floor, row, score, float(columns.first + column), r, m)
-                        _offer(table, floor, shift + column, score, float(rows.first + row), r, m)
+            _finish(rows, top, columns, side, search, screened, floor, shift, table, tile)
 
 
-@kernel
+@inner_kernel
 def _start(
     rows: Panel,
     top: int,
     columns: Panel,
     side: int,
     prior: float,
-    row_floor: Floats,
-    column_floor: Floats,
+    floor: Floats,
+    shift: int,
     tile: _Tile,
 ) -> None:
-    shared = tile.product
-    np.dot(_presence(rows, top, tile.left), _presence(columns, side, tile.right).T, shared)
-    floors = np.zeros(TILE, np.float32)
-    for j in range(min(TILE, len(column_floor))):
-        floors[j] = column_floor[j]
-    for i in range(TILE):
-        if rows.first + top == columns.first + side:
-            for j in range(i + 1):
-                shared[i, j] = 0
-        own = np.float32(row_floor[i] if i < len(row_floor) else 0)
-        alive = np.int32(0)
-        for j in range(TILE):
-            m = shared[i, j]
-            tile.bar[i, j] = min(own, floors[j]) * (m + np.float32(prior)) / m
-            tile.weak[i, j] = tile.unsure[i, j] = np.int32(m) >> 1 if m > 0 else -1
+    edge, cohorts = len(tile.alive), len(rows.length)
+    for i in range(edge):
+        for cohort in range(cohorts):
+            tile.left[i * cohorts + cohort] = _length(rows, cohort, top + i) > 0
+            tile.right[i * cohorts + cohort] = _length(columns, cohort, side + i) > 0
+    _multiply(tile.left, tile.right, tile.product, edge, edge, cohorts)
+    floors, bar, weak, unsure = tile.right, tile.bar, tile.weak, tile.unsure
+    for j in range(edge):
+        floors[j] = floor[shift + side + j] if shift + side + j < len(floor) else 0
+    for i in range(edge):
+        shared = tile.product[i * edge :]
+        for j in range(i + 1 if rows.first + top == columns.first + side else 0):
+            shared[j] = 0
+        own, alive = np.float32(floor[top + i] if top + i < len(floor) else 0), np.int32(0)
+        for j in range(edge):
+            m = shared[j]
+            bar[i, j] = (own if own < floors[j] else floors[j]) * (m + np.float32(prior)) / m
+            weak[i, j] = unsure[i, j] = np.int32(m) >> 1 if m > 0 else -1
             alive = np.int32(alive + (m > 0))
         tile.alive[i] = alive
 
 
-@kernel
+@inner_kernel
 def _screen(
     rows: Panel, top: int, columns: Panel, side: int, search: Search, cohort: int, tile: _Tile
 ) -> bool:
     """Count one cohort against the tile's pairs, unless they are cheaper to take one by one."""
-    samples, count, pairs = search.samples[cohort], 0, 0
-    chosen, every = np.empty(TILE, np.int64), np.empty(TILE, np.int64)
-    for i in range(TILE):
-        chosen[count] = i
-        count += tile.alive[i] > 0 and rows.length[cohort, top + i] > 0
+    samples, edge = search.samples[cohort], len(tile.alive)
+    these, those = tile.chosen[0], tile.chosen[1]
+    zero: Any = np.int64(0)
+    height = width = pairs = zero
+    for i in range(edge):
+        these[height] = those[width] = i
+        height += (tile.alive[i] > 0) & (_length(rows, cohort, top + i) > 0)
+        width += _length(columns, cohort, side + i) > 0
         pairs += tile.alive[i]
-    if pairs * _PAIR_COST * (samples + _PAIR_OVERHEAD) < count * TILE * samples:
+    if pairs * _PAIR_COST * (samples + _PAIR_OVERHEAD) < height * edge * samples:
         return False
-    if not count:
+    if not height or not width:
         return True
-    these = _unit(rows, cohort, top, chosen[:count], samples, tile.left)
-    for j in range(TILE):
-        every[j] = min(j, columns.length.shape[1] - 1 - side)
-    those = _unit(columns, cohort, side, every, samples, tile.right)
-    np.dot(these, those.T, tile.product[:count])
-    r, bar, weak, unsure = tile.product, tile.bar, tile.weak, tile.unsure
+    _units(rows, cohort, top, these[:height], samples, tile.left)
+    _units(columns, cohort, side, those[:width], samples, tile.right)
+    _multiply(tile.left, tile.right, tile.product, height, width, samples)
+    spread, bar, weak, unsure, ceiling = tile.left, tile.bar, tile.weak, tile.unsure, tile.ceiling
+    for j in range(edge):
+        spread[j] = np.nan  # which falls short of nothing
     error = np.float32((samples + 16) * 2.0**-24)  # the most that float32 can have lost
-    critical = np.float32(search.critical[cohort])
-    for place in range(count):
-        i, alive = chosen[place], np.int16(0)
-        for j in range(TILE):
-            weak[i, j] -= r[place, j] + error < bar[i, j]
-            unsure[i, j] -= abs(r[place, j]) + error < critical
+    critical, steps = np.float32(search.critical[cohort]), np.float32(_STEPS)
+    for place in range(height):
+        i, alive, r = these[place], np.int16(0), tile.product[place * width :]
+        if width < edge:
+            for column in range(width):
+                spread[those[column]] = r[column]
+            r = spread
+        for j in range(edge):
+            most = r[j] + error
+            weak[i, j] -= most < bar[i, j]
+            unsure[i, j] -= abs(r[j]) + error < critical
+            ceiling[cohort, i, j] = np.int32(np.ceil(most * steps) if most < 1 else steps)
             alive = np.int16(alive + ((weak[i, j] | unsure[i, j]) >= 0))
         tile.alive[i] = alive
     return True
 
 
-@kernel
-def _presence(panel: Panel, first: int, space: Floats) -> Floats:
-    cohorts, genes = panel.length.shape
-    present = space[: TILE * cohorts].reshape(TILE, cohorts)
-    for i in range(TILE):
-        for cohort in range(cohorts):
-            present[i, cohort] = first + i < genes and panel.length[cohort, first + i] > 0
-    return present
+@inner_kernel
+def _finish(
+    rows: Panel,
+    top: int,
+    columns: Panel,
+    side: int,
+    search: Search,
+    screened: int,
+    floor: Floats,
+    shift: int,
+    table: Floats,
+    tile: _Tile,
+) -> None:
+    """Offer each pair that is left to both of its genes."""
+    for i in range(len(tile.alive)):
+        j, row = -1, top + i
+        for _ in range(tile.alive[i]):
+            j += 1
+            while (tile.weak[i, j] | tile.unsure[i, j]) < 0:
+                j += 1
+            column, m, short = side + j, 0, 0
+            least = floor[row] if floor[row] < floor[shift + column] else floor[shift + column]
+            for cohort in range(len(search.samples)):
+                m += rows.length[cohort, row] * columns.length[cohort, column] > 0
+            bar = least * (m + search.prior) / m - 10 / _TIE_GRID
+            # Floors have risen since the screen, and an even count's median lies between two.
+            below, above = -1.0 * _STEPS, 1.0 * _STEPS
+            for cohort in range(screened):
+                has = rows.length[cohort, row] * columns.length[cohort, column] > 0
+                most = np.float64(tile.ceiling[cohort, i, j] if has else _STEPS)
+                fails = most < bar * _STEPS
+                short += fails & has
+                below = most if fails & (most > below) else below
+                above = most if (not fails) & (most < above) else above
+            if 2 * short + (below + above < 2 * bar * _STEPS) > m:
+                continue
+            weak, unsure = m // 2 - short, int(tile.unsure[i, j])
+            r = _median(rows, row, columns, column, search, bar, screened, weak, unsure, tile.found)
+            score = np.rint(r * (m / (m + search.prior)) * _TIE_GRID) / _TIE_GRID
+            if score > 0 and score >= least:
+                _offer(table, floor, row, score, float(columns.first + column), r, float(m))
+                _offer(table, floor, shift + column, score, float(rows.first + row), r, float(m))
 
 
 @kernel
-def _unit(
-    panel: Panel, cohort: int, first: int, genes: Integers, samples: int, space: Floats
-) -> Floats:
-    """Profiles at unit length; NaN, which falls short of nothing, where the cohort lacks one."""
-    values, out = panel.values, space[: len(genes) * samples].reshape(len(genes), samples)
+def _multiply(
+    left: Floats, right: Floats, out: Floats, height: int, width: int, depth: int
+) -> None:
+    np.dot(
+        left[: height * depth].reshape(height, depth),
+        right[: width * depth].reshape(width, depth).T,
+        out[: height * width].reshape(height, width),
+    )
+
+
+@inner_kernel
+def _length(panel: Panel, cohort: int, gene: int) -> float:
+    return panel.length[cohort, gene] if gene < panel.length.shape[1] else 0.0
+
+
+@inner_kernel
+def _units(
+    panel: Panel, cohort: int, first: int, genes: Integers, samples: int, out: Floats
+) -> None:
+    """The profiles at unit length."""
+    values = panel.values
     for place in range(len(genes)):
-        gene = first + genes[place]
-        length, offset = panel.length[cohort, gene], np.uint64(panel.offset[cohort, gene])
-        scale = np.float32(1 / length if length > 0 else np.nan)
+        gene, start = first + genes[place], np.uint64(place * samples)
+        offset = np.uint64(panel.offset[cohort, gene])
+        scale = np.float32(1 / panel.length[cohort, gene])
         for sample in range(np.uint64(samples)):
-            out[place, sample] = np.float32(values[offset + sample]) * scale
-    return out
+            out[start + sample] = np.float32(values[offset + sample]) * scale
 
 
 @summing_kernel
@@ -237,84 +294,65 @@ def _dot(a: Array, a_offset: int, b: Array, b_offset: int, samples: int) -> floa
     return total
 
 
-@kernel
-def pair_products(values: Array, a: Integers, b: Integers) -> Floats:
-    """The dot product of rows `a[i]` and `b[i]` of `values`."""
-    flat, samples, products = values.ravel(), values.shape[1], np.empty(len(a))
-    for pair in range(len(a)):
-        products[pair] = _dot(flat, a[pair] * samples, flat, b[pair] * samples, samples)
-    return products
-
-
-@kernel
-def _exact(
+@inner_kernel
+def _median(
     rows: Panel,
     row: int,
     columns: Panel,
     column: int,
     search: Search,
-    least: float,
+    bar: float,
     screened: int,
     weak: int,
     unsure: int,
     found: Floats,
-) -> tuple[float, float, float]:
-    """A pair's score, median r and cohort count; zeros if it is no candidate of `least` score."""
-    cohorts, m = len(search.samples), 0
-    for cohort in range(cohorts):
-        m += rows.length[cohort, row] * columns.length[cohort, column] > 0
-    support = m / (m + search.prior)
-    bar = least / support - 10 / _TIE_GRID
-    r, origin = found[0], found[1]
-    count = significant = 0
+) -> float:
+    """A pair's median r; 0 if it is not significant, or is seen to fall short of the `bar`."""
+    cohorts, m, significant = len(search.samples), 0, 0
     # Cohorts that were not screened come first, since they may rule the pair out.
     for step in range(cohorts):
         cohort = screened + step - cohorts * (screened + step >= cohorts)
         lengths = rows.length[cohort, row] * columns.length[cohort, column]
         if lengths == 0:
             continue
-        value = _dot(
-            rows.values,
-            rows.offset[cohort, row],
-            columns.values,
-            columns.offset[cohort, column],
-            search.samples[cohort],
-        )
-        r[count], origin[count] = min(value / lengths, 1.0), search.worth[cohort]
-        passes = abs(r[count]) >= search.critical[cohort]
+        a, b = rows.offset[cohort, row], columns.offset[cohort, column]
+        r = _dot(rows.values, a, columns.values, b, search.samples[cohort]) / lengths
+        r = r if r < 1 else 1.0
+        passes = abs(r) >= search.critical[cohort]
         if cohort >= screened:
-            weak -= r[count] < bar
+            weak -= r < bar
             unsure -= not passes
             if weak < 0 or unsure < 0:
-                return 0.0, 0.0, 0.0
+                return 0.0
+        found[0, m], found[1, m] = r, search.worth[cohort]
         significant += passes
-        count += 1
+        m += 1
     if 2 * significant < m:
-        return 0.0, 0.0, 0.0
-    for place in range(1, m):
-        while place > 0 and r[place] < r[place - 1]:
-            r[place], r[place - 1] = r[place - 1], r[place]
-            origin[place], origin[place - 1] = origin[place - 1], origin[place]
-            place -= 1
-    median = (r[(m - 1) // 2] + r[m // 2]) / 2
-    score = np.rint(median * support * _TIE_GRID) / _TIE_GRID
-    if score < least:
-        return 0.0, 0.0, 0.0
+        return 0.0
     if 2 * significant == m:
         # The median p is then the mean of the largest significant p and the smallest other one.
         below, above = 0.0, 1.0
         for place in range(m):
-            p = _p_value(r[place], int(origin[place]))
-            below, above = (max(below, p), above) if p <= SIGNIFICANCE else (below, min(above, p))
+            p = _p_value(found[0, place], int(found[1, place]))
+            below = p if below < p <= SIGNIFICANCE else below
+            above = p if SIGNIFICANCE < p < above else above
         if below + above > 2 * SIGNIFICANCE:
-            return 0.0, 0.0, 0.0
-    return score, median, float(m)
+            return 0.0
+    # Counting the smaller ones costs less than the mispredicted branches of a sort.
+    lower = upper = -1.0
+    for place in range(m):
+        r, smaller = found[0, place], 0
+        for other in range(m):
+            smaller += found[0, other] < r
+        lower = r if (smaller <= (m - 1) // 2) & (r > lower) else lower
+        upper = r if (smaller <= m // 2) & (r > upper) else upper
+    return (lower + upper) / 2
 
 
 @kernel
 def _p_value(r: float, samples: int) -> float:
     """Student's two-sided p as its finite series: cached kernels cannot call scipy."""
-    sine, freedom = min(abs(r), 1.0), samples - 2
+    sine, freedom = abs(r) if abs(r) < 1 else 1.0, samples - 2
     cosine_squared, odd = 1 - sine * sine, freedom % 2
     total, term = 0.0, 1.0
     for power in range(odd, freedom - 1, 2):
@@ -325,7 +363,7 @@ def _p_value(r: float, samples: int) -> float:
     return 1 - sine * total
 
 
-@kernel
+@inner_kernel
 def _offer(
     table: Floats, floor: Floats, gene: int, score: float, partner: float, r: float, m: float
 ) -> None:
@@ -336,10 +374,11 @@ def _offer(
         if score < held or (score == held and partner > table[gene, place, PARTNER]):
             break
         for field in range(4):
-            table[gene, min(place + 1, last), field] = table[gene, place, field]
+            table[gene, place + (place < last), field] = table[gene, place, field]
         table[gene, place, SCORE], table[gene, place, PARTNER] = score, partner
         table[gene, place, CORRELATION], table[gene, place, COHORTS] = r, m
-    floor[gene] = max(floor[gene], table[gene, last, SCORE])
+    if table[gene, last, SCORE] > floor[gene]:
+        floor[gene] = table[gene, last, SCORE]
 
 
 @kernel
@@ -350,6 +389,7 @@ def merge_partners(table: Floats, floor: Floats, genes: Integers, found: Floats)
         _offer(table, floor, genes[place], new[SCORE], new[PARTNER], new[CORRELATION], new[COHORTS])
 
 
+@cache
 def critical_correlation(samples: int) -> float:
     """The weakest correlation that is significant, by bisection."""
     low, high = 0.0, 1.0
