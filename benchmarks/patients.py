@@ -1,7 +1,7 @@
-"""score, mutations, traits, stratify and preserve against WGCNA and plain R.
+"""mutations, traits and stratify against plain R; score and preserve against WGCNA.
 
-Both sides start from files. A row for the Python API starts from a cohort in memory on both.
-Give --tiny to check that this file runs.
+A row for the command is a whole process on both sides, from files to files. One for the Python API
+starts from a cohort in memory on both. Give --tiny to check that this file runs.
 """
 
 import shutil
@@ -9,31 +9,65 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 from measure import GENEBRAID, arguments, process, seconds, versus
 
 import genebraid
+from genebraid.simulation.cohorts import write_cohort
 
-PEER = Path(__file__).parent / "peers/patients.R"
+PEERS = Path(__file__).parent / "peers"
 # WGCNA's time is linear in permutations: it is measured at these two counts, and extended.
 FEW, MORE, PERMUTATIONS = 1, 3, 200
 
 
-def compare(title, out, discovery, cohort, maf, clinical, subtype):
+def ours(name, out, cohort, loaded, options, repeats):
+    """Seconds as a function, and as a process on a folder that lacks the result."""
+    function, modules = getattr(genebraid, name), genebraid.load(out).modules
+    flags = [
+        word
+        for option, values in options.items()
+        for value in (values if isinstance(values, list) else [values])
+        for word in (f"--{option}", value)
+    ]
+    commands = []
+    for _ in range(repeats):
+        fresh = shutil.copytree(out, f"{out}.fresh")
+        commands.append(process(*GENEBRAID, name, fresh, cohort, *flags).seconds)
+        shutil.rmtree(fresh)
+    return seconds(lambda: function(modules, loaded, **options), 2), min(commands)
+
+
+def beside_plain_r(title, out, cohort, maf, clinical, subtype, target, repeats=3):
+    loaded, traits = genebraid.read_cohort(cohort), ["age", subtype]
+    jobs = {
+        "mutations": {"maf": [maf]},
+        "traits": {"clinical": [clinical], "trait": traits},
+        "stratify": {},
+    }
+    for name, options in jobs.items():
+        function, command = ours(name, out, cohort, loaded, options, repeats)
+        files = out / "modules.tsv", cohort, maf, clinical, out.parent
+        runs = [
+            process("Rscript", PEERS / "plain.R", name, *files, *traits) for _ in range(repeats)
+        ]
+        peer = min(runs, key=lambda run: run.seconds)
+        versus(f"`{name}`, {title}, Python", function, "plain R", float(peer.output), "")
+        versus(f"`{name}`, {title}, command", command, "plain R", peer.seconds, target)
+
+
+def beside_wgcna(title, out, discovery, cohort):
     printed = process(
-        "Rscript", PEER, out / "modules.tsv", discovery, cohort, maf, clinical, FEW, MORE
+        "Rscript", PEERS / "patients.R", out / "modules.tsv", discovery, cohort, FEW, MORE
     )
     lines = (line.split() for line in printed.output.splitlines() if line.startswith("TIME"))
     peer = {name: float(time) for _, name, time in lines}
     each = (peer[f"preserve{MORE}"] - peer[f"preserve{FEW}"]) / (MORE - FEW)
     peer["preserve"] = peer[f"preserve{FEW}"] + each * (PERMUTATIONS - FEW)
-    for name in ("score", "stratify", "mutations", "traits"):
-        peer[name] += peer["mevs"]
-    modules, loaded = genebraid.load(out).modules, genebraid.read_cohort(cohort)
+    peer["score"] += peer["mevs"]
+    loaded, start = genebraid.read_cohort(cohort), peer["start"] + peer["read"] + peer["library"]
     jobs = {
         "score": ("WGCNA eigengenes and kME", {}, "2x"),
-        "mutations": ("R cor.test", {"maf": [maf]}, "2x"),
-        "traits": ("R cor.test, anova", {"clinical": [clinical], "trait": ["age", subtype]}, "2x"),
-        "stratify": ("fastcluster, silhouette", {}, "2x"),
         "preserve": (
             f"WGCNA modulePreservation, {PERMUTATIONS} permutations (scaled from {FEW} and {MORE})",
             {"permutations": PERMUTATIONS},
@@ -41,43 +75,59 @@ def compare(title, out, discovery, cohort, maf, clinical, subtype):
         ),
     }
     for name, (peer_name, options, target) in jobs.items():
-        function = getattr(genebraid, name)
-        ours = seconds(lambda: function(modules, loaded, **options), 2)  # noqa: B023
-        versus(f"`{name}`, {title}, Python", ours, peer_name, peer[name], target)
-        flags = [
-            word
-            for option, values in options.items()
-            for value in (values if isinstance(values, list) else [values])
-            for word in (f"--{option}", value)
-        ]
-        start = peer["start"] + peer["read"] + peer["library"] * ("WGCNA" in peer_name)
-        ours = process(*GENEBRAID, name, out, cohort, *flags).seconds
-        versus(
-            f"`{name}`, {title}, command",
-            ours,
-            peer_name,
-            start + peer[name],
-            target,
-        )
-    shutil.rmtree(out)
+        function, command = ours(name, out, cohort, loaded, options, 2)
+        versus(f"`{name}`, {title}, Python", function, peer_name, peer[name], target)
+        versus(f"`{name}`, {title}, command", command, peer_name, start + peer[name], target)
+
+
+def tenfold(folder, cohort, maf, clinical):
+    """Each patient ten times under new names, with noise in the expression."""
+
+    def renamed(names, copy):
+        return [f"S{copy}.{name.replace('TCGA-', '')}" for name in names]
+
+    read, random = genebraid.read_cohort(cohort, normalize="none"), np.random.default_rng(0)
+    noisy = (read.values * random.normal(1, 0.05, read.values.shape) for _ in range(10))
+    large = genebraid.Cohort(
+        name="tenfold",
+        values=np.hstack([own.round(2).astype(np.float32) for own in noisy]),
+        genes=read.genes,
+        samples=[name for copy in range(10) for name in renamed(read.samples, copy)],
+        scale=read.scale,
+    )
+    paths = [folder / f"tenfold.{kind}" for kind in ("tsv.gz", "maf.gz", "clinical.tsv")]
+    write_cohort(large, paths[0])
+    for source, path, column in (
+        (maf, paths[1], "Tumor_Sample_Barcode"),
+        (clinical, paths[2], "sample"),
+    ):
+        table = pd.read_csv(source, sep="\t", dtype=str, keep_default_na=False, comment="#")
+        copies = (table.assign(**{column: renamed(table[column], copy)}) for copy in range(10))
+        packing = {"method": "gzip", "compresslevel": 1} if path.suffix == ".gz" else None
+        pd.concat(copies).to_csv(path, sep="\t", index=False, compression=packing)
+    return paths
 
 
 def main():
     data, tiny = arguments(__doc__).data, "--tiny" in sys.argv
     with tempfile.TemporaryDirectory() as scratch, genebraid.quiet():
         out = Path(scratch, "out")
-        study = genebraid.simulate(genes=400 if tiny else 2400).write(Path(scratch, "study"))
-        cohorts = sorted(study.glob("cohorts/*.tsv.gz"))
+        if tiny:
+            study = genebraid.simulate(genes=400).write(Path(scratch, "study"))
+            cohorts = sorted(study.glob("cohorts/*.tsv.gz"))
+            files = cohorts[0], study / "mutations.maf", min(study.glob("cohorts/*.clinical.tsv"))
+            title, discovery, subtype = "simulated", cohorts[1], "subtype"
+        else:
+            breast = data / "cohorts/breast"
+            cohorts = sorted(breast.glob("*.tsv.gz"))
+            kinds = "expr.tsv.gz", "maf.gz", "clinical.tsv"
+            files = [data / f"tcga/BRCA.{kind}" for kind in kinds]
+            title, discovery, subtype = "TCGA BRCA", breast / "GSE96058_SCANB.tsv.gz", "pam50"
         genebraid.modules(cohorts, out, runs=10)
-        clinical = min(study.glob("cohorts/*.clinical.tsv"))
-        compare(
-            "simulated", out, cohorts[1], cohorts[0], study / "mutations.maf", clinical, "subtype"
-        )
-        if not tiny:
-            breast, tcga = data / "cohorts/breast", data / "tcga"
-            genebraid.modules(sorted(breast.glob("*.tsv.gz")), out, runs=10)
-            files = (tcga / f"BRCA.{kind}" for kind in ("expr.tsv.gz", "maf.gz", "clinical.tsv"))
-            compare("TCGA BRCA", out, breast / "GSE96058_SCANB.tsv.gz", *files, "pam50")
+        beside_plain_r(title, out, *files, subtype, "2x", 1 if tiny else 3)
+        large = tenfold(Path(scratch), *files)
+        beside_plain_r(f"{title} ten times over", out, *large, subtype, "10x", 1)
+        beside_wgcna(title, out, discovery, files[0])
 
 
 if __name__ == "__main__":

@@ -63,6 +63,8 @@ def _parameter(field: Field) -> inspect.Parameter:
 def _callback(command: Command) -> Callable[..., None]:
     def call(**options: Any) -> None:
         job = command.job(**options)
+        gc.freeze()
+        gc.enable()
         for line in job.options.printed(job):
             print(line)
 
@@ -94,13 +96,18 @@ def application(arguments: Sequence[str] = ()) -> typer.Typer:
 
 def main() -> None:
     # The libraries make many lasting objects, which the collector would walk again and again.
+    # It waits until a job has imported them, and then leaves those alone.
+    gc.disable()
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     # Apple's BLAS takes its thread count from here alone, and OpenBLAS's idle threads would spin.
-    for variable in ("VECLIB_MAXIMUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    # pydantic would look through every installed package for plugins.
+    for variable in ("VECLIB_MAXIMUM_THREADS", "OPENBLAS_NUM_THREADS", "PYDANTIC_DISABLE_PLUGINS"):
         os.environ.setdefault(variable, "1")
     try:
         application(sys.argv[1:])(prog_name="genebraid")
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+    finally:
+        gc.enable()

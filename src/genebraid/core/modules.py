@@ -5,6 +5,7 @@ from dataclasses import field
 from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from genebraid.core.errors import InputError, counted
@@ -204,6 +205,6 @@ def _modcon(members: pd.DataFrame, statistics: pd.DataFrame | None) -> pd.Series
 
 def name_by_size(members: pd.DataFrame, prefix: str = "M") -> dict[Any, str]:
     """M1, M2, ... for the values of `members.module`, by falling size and then first gene."""
-    groups = members.groupby("module")["gene"].agg(["size", "min"])
-    ordered = groups.sort_values(["size", "min"], ascending=[False, True], kind="stable").index
+    codes, labels = members["module"].iloc[members["gene"].argsort()].factorize()
+    ordered = labels[np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")]
     return {label: f"{prefix}{rank}" for rank, label in enumerate(ordered, start=1)}

@@ -116,6 +116,8 @@ def _object_hash(value: Any) -> str:
 @cache
 def _code_hash() -> str:
     """Installs from git can differ under one version number, and must not share results."""
-    package = Path(__file__).parent.parent
-    files = (file for file in package.rglob("*.*") if "__pycache__" not in file.parts)
-    return _json_hash(sorted(file_hash(file) for file in files if file.is_file()))
+    hashes = []
+    for folder, inner, names in os.walk(Path(__file__).parent.parent):
+        inner[:] = set(inner) - {"__pycache__"}
+        hashes += [hashlib.sha256(Path(folder, name).read_bytes()).hexdigest() for name in names]
+    return _json_hash(sorted(hashes))

@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -9,14 +10,42 @@ from genebraid.core.arrays import Floats, Integers
 from genebraid.runtime.compiled import kernel
 from genebraid.stats.fdr import log_benjamini_hochberg
 
-_NEGLIGIBLE = 1e-17
+_NEGLIGIBLE, _TERMS_AT_ONCE = 1e-17, 6
 
 
 def log_upper_tail(overlap: Integers, first: Integers, second: Integers, total: int) -> Floats:
     """Log of the chance that random groups of these two sizes share `overlap` items or more."""
     arrays = np.broadcast_arrays(overlap, first, second)
-    k, a, b = (np.array(array, dtype=np.int64).ravel() for array in arrays)
-    return _log_upper_tails(k, a, b, _log_factorials(total)).reshape(arrays[0].shape)
+    log_p = np.zeros(arrays[0].shape)
+    uncertain = np.flatnonzero(arrays[0] > np.maximum(0, first + second - total))
+    k, a, b = (array.ravel()[uncertain].astype(np.int64) for array in arrays)
+    # Terms shrink away from the mean, so sum that way. At or below the mean, the lower tail is the
+    # upper tail of the overlap with the second group's complement.
+    below = np.flatnonzero(k * total <= a * b)
+    k[below], b[below] = a[below] - k[below] + 1, total - b[below]
+    log_tail = _log_point(k, a, b, _log_factorials(total)) + np.log(_tail(k, a, b, total))
+    log_tail[below] = np.log1p(-np.exp(log_tail[below]))
+    log_p.put(uncertain, log_tail.clip(max=0))
+    return log_p
+
+
+def _tail(k: Integers, a: Integers, b: Integers, total: int) -> Floats:
+    """The chance of `k` or more, as a multiple of that of `k`."""
+    tails, going = np.ones(len(k)), np.arange(len(k))
+    # The cells of each 2 x 2 table, and the last term.
+    left = np.array([a - k, b - k, k, total - a - b + k, tails])
+    while len(going):
+        only_a, only_b, both, neither, term = left
+        added = np.zeros(len(going))
+        for _ in range(_TERMS_AT_ONCE):
+            left[2:4] += 1
+            term *= only_a * only_b / (both * neither)
+            left[:2] -= 1
+            added += term
+        tails[going] += added
+        matters = np.flatnonzero(term >= _NEGLIGIBLE)
+        going, left = going[matters], left.take(matters, axis=1)
+    return tails
 
 
 def z_score(overlap: Integers, first: Integers, second: Integers, total: int) -> Floats:
@@ -64,38 +93,15 @@ def _log_factorials(total: int) -> Floats:
     return np.fromiter(map(math.lgamma, range(1, total + 2)), float, total + 1)
 
 
-@kernel
-def _log_point(k: int, a: int, b: int, factorials: Floats) -> float:
+def _log_point(k: Any, a: Any, b: Any, factorials: Floats) -> Any:
+    """The log chance of exactly this overlap, for arrays or, in a kernel, for numbers."""
     total = len(factorials) - 1
     margins = factorials[a] + factorials[total - a] + factorials[b] + factorials[total - b]
     cells = factorials[k] + factorials[a - k] + factorials[b - k] + factorials[total - a - b + k]
-    return float(margins - cells - factorials[total])
+    return margins - cells - factorials[total]
 
 
-@kernel
-def _log_upper_tails(
-    overlap: Integers, first: Integers, second: Integers, factorials: Floats
-) -> Floats:
-    total = len(factorials) - 1
-    log_p = np.zeros(len(overlap))
-    for i in range(len(overlap)):
-        k, a, b = overlap[i], first[i], second[i]
-        if k <= max(0, a + b - total):
-            continue
-        # Terms shrink away from the mean, so sum that way. At or below the mean, the lower tail
-        # is the upper tail of the overlap with the second group's complement.
-        above = k * total > a * b
-        if not above:
-            k, b = a - k + 1, total - b
-        term = tail = 1.0
-        for j in range(k, min(a, b)):
-            term *= (a - j) * (b - j) / ((j + 1) * (total - a - b + j + 1))
-            tail += term
-            if term < _NEGLIGIBLE:
-                break
-        log_tail = _log_point(k, a, b, factorials) + math.log(tail)
-        log_p[i] = min(log_tail, 0.0) if above else math.log1p(-math.exp(log_tail))
-    return log_p
+_compiled_log_point = kernel(_log_point)
 
 
 @kernel
@@ -126,7 +132,7 @@ def _excess_overlaps(
         for group in met[:groups]:
             k = counts[group]
             counts[group] = 0
-            point = _log_point(k, size, sizes[group], factorials)
+            point = _compiled_log_point(k, size, sizes[group], factorials)
             found[0, filled], found[1, filled], found[2, filled] = row, group - 1, k
             log_point[filled] = point
             filled += (group > 0) & (k * len(labels) > size * sizes[group]) & (point < log_ceiling)

@@ -40,7 +40,7 @@ def test_scores_that_share_no_pattern_are_not_cut():
     assert "no strata" in strata.headline()
 
 
-@pytest.mark.parametrize("name", ["usable_memory", "pdist"])
+@pytest.mark.parametrize("name", ["usable_memory", "_distances"])
 def test_too_little_memory_is_explained(monkeypatch, name):
     def too_little(*given):
         if given:

@@ -5,7 +5,6 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 from scipy.cluster import hierarchy
-from scipy.spatial.distance import pdist
 from scipy.special import chdtrc
 
 from genebraid.core.arrays import Floats, Integers
@@ -23,6 +22,7 @@ from genebraid.stats.ranks import unit_rows
 FEWEST_MODULES = 3
 MOST_SAMPLES = 20_000
 MOST_GROUPS_TRIED = 10
+_ROWS_AT_ONCE = 128
 
 
 def stratify_samples(modules: Modules, cohort: Cohort, groups: int | None, level: float) -> Fields:
@@ -129,12 +129,25 @@ def _sample_tree(mevs: pd.DataFrame, cohort: str) -> tuple[Integers, Floats]:
 
 def _tree(rows: Floats) -> tuple[Integers, Floats]:
     """The rows in dendrogram order, and the linkage with its leaves numbered in that order."""
-    distances = pdist(rows, "correlation")
-    tree = hierarchy.linkage(distances.clip(min=0, out=distances), "average")
+    tree = hierarchy.linkage(_distances(rows), "average")
     order = hierarchy.leaves_list(tree)
     number = np.concatenate([np.argsort(order), np.arange(len(rows), 2 * len(rows) - 1)])
     tree[:, :2] = number[tree[:, :2].astype(int)]
     return order, tree
+
+
+def _distances(rows: Floats) -> Floats:
+    """1 - r of each row with each later one, as `pdist` gives it, but by matrix products."""
+    unit, count = unit_rows(rows), len(rows)
+    distances, filled = np.empty(count * (count - 1) // 2), 0
+    with serial_blas():
+        for start in range(0, count, _ROWS_AT_ONCE):
+            block = unit[start : start + _ROWS_AT_ONCE] @ unit[start:].T
+            np.subtract(1, block, out=block).clip(min=0, out=block)
+            for place, row in enumerate(block, start=1):
+                distances[filled : filled + len(row) - place] = row[place:]
+                filled += len(row) - place
+    return distances
 
 
 def _cut(tree: Floats, groups: int) -> Integers:
