@@ -53,7 +53,7 @@ def compare_simulated(folder, shrink):
     for genes, samples in ((20_000, 1000), (20_000, 100), (180_000, 200), (1000, 20_000)):
         genes, samples = genes // shrink, samples // shrink
         path, title = simulated(folder, genes, samples), f"{genes:,} x {samples:,} TSV"
-        times.append(compare_reading(title, [path], "at least 1x"))
+        times.append(compare_reading(title, [path], "2x"))
         added = process(sys.executable, "-c", READ, small, path).gigabytes - start
         share = f"{added * 1e9 / (4 * genes * samples):.1f}x its float32 size"
         target = "at most 3x" if genes * samples >= 10**7 else ""

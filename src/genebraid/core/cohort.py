@@ -53,15 +53,15 @@ class Cohort:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "values", np.ascontiguousarray(self.values, dtype=np.float32))
-        object.__setattr__(self, "genes", _named(self.genes, "gene"))
-        object.__setattr__(self, "samples", _named(self.samples, "sample"))
+        object.__setattr__(self, "genes", pd.Index(self.genes, name="gene"))
+        object.__setattr__(self, "samples", pd.Index(self.samples, name="sample"))
         if self.values.shape != (len(self.genes), len(self.samples)):
             raise InputError(
                 f"{self.name}: {len(self.genes)} genes and {len(self.samples)} samples do not "
                 f"fit values of shape {self.values.shape}."
             )
         for names in (self.genes, self.samples):
-            if names.has_duplicates:
+            if len(names.array.unique()) < len(names):  # has_duplicates makes an object of each
                 repeated = names[names.duplicated()][0]
                 raise InputError(f"{self.name}: the {names.name} {repeated!r} occurs twice.")
 
@@ -88,12 +88,6 @@ class Cohort:
     def __repr__(self) -> str:
         shape = f"{len(self.genes):,} genes x {len(self.samples):,} samples"
         return f"<Cohort {self.name}: {shape}, {self.scale} scale>"
-
-
-def _named(names: Any, name: str) -> pd.Index:
-    """The same Index where it can be, as that remembers being unique."""
-    is_ready = isinstance(names, pd.Index) and names.name == name
-    return names if is_ready else pd.Index(names, name=name)  # type: ignore[no-any-return]
 
 
 def as_anndata(table: pd.DataFrame, obs: pd.DataFrame | None = None) -> "anndata.AnnData":

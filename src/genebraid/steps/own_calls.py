@@ -25,6 +25,8 @@ def own_calls(job: Job, cohort: Cohort, mafs: list[TableSource]) -> MutationCall
         return read_mutations(sources, cohort.samples, [*job.cohort.tables, *job.cohort.companions])
 
     calls = read(mafs)
+    if _local_entries(cohort, calls).empty:
+        return calls
     for rival in _rivals(job, mafs):
         if (contested := _contested(cohort, rival, calls)).empty:
             continue
@@ -77,10 +79,15 @@ def _path(maf: TableSource) -> Path:
     return Path(label_of(maf))
 
 
+def _local_entries(cohort: Cohort, calls: MutationCalls) -> pd.Series:
+    """The samples' names in the calls, where another study could have chosen them too."""
+    entries = entries_of(cohort.samples, cohort.clinical, calls)
+    return entries[~entries.map(is_universal).astype(bool)]
+
+
 def _contested(cohort: Cohort, rival: CohortSource, calls: MutationCalls) -> pd.Index:
     """The samples whose calls would also go to someone else in `rival`."""
-    ours = entries_of(cohort.samples, cohort.clinical, calls)
-    if len(ours := ours[~ours.map(is_universal).astype(bool)]):
+    if len(ours := _local_entries(cohort, calls)):
         ours = ours[ours.isin(entries_of(rival.table.index, rival.table, calls))]
     if len(ours):
         same = Identities.of(cohort).repeats([rival.identities()], of_any_tissue=True)
