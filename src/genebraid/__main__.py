@@ -1,3 +1,3 @@
-from genebraid.cli import main
+from genebraid.cli import program
 
-main()
+program()

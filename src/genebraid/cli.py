@@ -19,6 +19,13 @@ from genebraid.steps.declaration import Command, commands, find_command, help_of
 from genebraid.version import __version__
 
 _QUIET = ("--quiet", "-q")
+# The libraries read these as they are imported.
+_ENVIRONMENT = {
+    "VECLIB_MAXIMUM_THREADS": "1",  # Apple's BLAS takes its thread count from here alone
+    "OPENBLAS_NUM_THREADS": "1",  # its idle threads would spin
+    "PYDANTIC_DISABLE_PLUGINS": "1",  # it would look through every installed package
+    "ARROW_DEFAULT_MEMORY_POOL": "system",  # its own clears megabytes for each new thread
+}
 
 
 def _print_version(wanted: bool) -> None:
@@ -99,11 +106,8 @@ def main() -> None:
     # It waits until a job has imported them, and then leaves those alone.
     gc.disable()
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
-    # Apple's BLAS takes its thread count from here alone, and OpenBLAS's idle threads would spin.
-    # pydantic would look through every installed package for plugins.
-    for variable in ("VECLIB_MAXIMUM_THREADS", "OPENBLAS_NUM_THREADS", "PYDANTIC_DISABLE_PLUGINS"):
-        os.environ.setdefault(variable, "1")
+    for variable, value in _ENVIRONMENT.items():
+        os.environ.setdefault(variable, value)
     try:
         application(sys.argv[1:])(prog_name="genebraid")
     except (InputError, OSError) as error:
@@ -111,3 +115,21 @@ def main() -> None:
         sys.exit(2)
     finally:
         gc.enable()
+
+
+def program() -> None:
+    """`main` as a whole process, which ends without taking its modules apart one by one."""
+    status: object = None
+
+    def leave() -> None:
+        if isinstance(status, int):
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(status)
+
+    atexit.register(leave)  # the first to be registered is the last to be called
+    try:
+        main()
+    except SystemExit as stop:
+        status = stop.code
+        raise

@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -59,6 +60,22 @@ def test_a_light_command_loads_only_the_heavy_libraries_that_it_needs(inputs, co
         [sys.executable, "-c", LOADED, *command.split()], cwd=inputs, text=True
     )
     assert set(printed.split("Loaded:")[1].split()) <= set(needed)
+
+
+@pytest.mark.parametrize(
+    ("argument", "status", "printed"),
+    [("a.tsv.gz", 0, "occur twice.\n"), ("absent.tsv", 2, "no such file")],
+)
+def test_the_process_ends_with_all_its_output_and_its_status(inputs, argument, status, printed):
+    done = subprocess.run(
+        [sys.executable, "-m", "genebraid", "inspect", argument],
+        cwd=inputs,
+        env=os.environ | {"PYTHONUNBUFFERED": ""},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == status
+    assert printed in (done.stderr if status else done.stdout)
 
 
 def test_the_shell_completes_commands(cli, monkeypatch):
