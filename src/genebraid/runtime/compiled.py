@@ -18,6 +18,7 @@ _OPTIONS = {
 }
 # The versions of numba with whose private parts `_load` has been tested.
 _KNOWN_CACHES = [(0, 68)]
+_SUMMING = {"reassoc", "contract"}
 _waking = Lock()
 
 
@@ -31,7 +32,7 @@ def kernel(function: Function) -> Function:
 
 def summing_kernel(function: Function) -> Function:
     """A `kernel` whose float sums may be reordered into SIMD lanes. NaN keeps its meaning."""
-    return _deferred(function, fastmath={"reassoc", "contract"})
+    return _deferred(function, fastmath=_SUMMING)
 
 
 def inner_kernel(function: Function) -> Function:
@@ -40,6 +41,11 @@ def inner_kernel(function: Function) -> Function:
     It counts no references to its arrays, which would cost more than a short call itself.
     """
     return _deferred(function, _nrt=False, no_cpython_wrapper=True)
+
+
+def inner_summing_kernel(function: Function) -> Function:
+    """An `inner_kernel` that is a `summing_kernel`."""
+    return _deferred(function, _nrt=False, no_cpython_wrapper=True, fastmath=_SUMMING)
 
 
 def _deferred(function: Function, **how: Any) -> Function:

@@ -3,6 +3,7 @@
 Features are fitted side by side, in blocks: each Newton step is one pass over the patients.
 """
 
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -112,10 +113,9 @@ class CoxModel:
 
     def blocks(self, count: int, features_each: int = 1) -> list[slice]:
         """`count` items, cut into what is best fitted at once."""
-        size = max(
-            _BLOCK_VALUES // max(len(self._covariates), len(self._start) ** 2), _FEWEST_AT_ONCE
-        )
-        step = -(-size // features_each)
+        values = max(len(self._covariates), len(self._start) ** 2)
+        size = _FEWEST_AT_ONCE * ceil(_BLOCK_VALUES / values / _FEWEST_AT_ONCE)
+        step = max(size // features_each, 1)
         return [slice(start, start + step) for start in range(0, max(count, 1), step)]
 
     def drift(self, features: Floats) -> Floats:

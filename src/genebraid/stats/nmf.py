@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from genebraid.core.arrays import Floats, Integers
-from genebraid.runtime.compiled import summing_kernel
+from genebraid.runtime.compiled import inner_summing_kernel, summing_kernel
 from genebraid.runtime.parallel import stop_if_abandoned
 
 _DIRECTIONS = 16
@@ -172,7 +172,7 @@ def _advance(
     return going
 
 
-@summing_kernel
+@inner_summing_kernel
 def _dots(few: Floats, many: Floats, out: Floats) -> None:
     """`few @ many.T`, two rows by four at a time. BLAS is slow on so few rows."""
     last = len(many) - 1
@@ -194,7 +194,7 @@ def _dots(few: Floats, many: Floats, out: Floats) -> None:
             out[k, a], out[k, b], out[k, c], out[k, d] = ka, kb, kc, kd
 
 
-@summing_kernel
+@inner_summing_kernel
 def _combine(weights: Floats, many: Floats, out: Floats) -> None:
     """`weights @ many`, four rows of `many` at a time."""
     for j in range(len(out)):
@@ -215,7 +215,7 @@ def _combine(weights: Floats, many: Floats, out: Floats) -> None:
                 out[j, i] += p * many[a, i]
 
 
-@summing_kernel
+@inner_summing_kernel
 def _update(own: Floats, gram: Floats, target: Floats) -> float:
     """Give each row of `own` in turn its best non-negative value, all else being fixed.
 
@@ -243,7 +243,7 @@ def _update(own: Floats, gram: Floats, target: Floats) -> float:
     return float(moved / size)
 
 
-@summing_kernel
+@inner_summing_kernel
 def _move_scale(basis: Floats, mixture: Floats, gram: Floats) -> None:
     """Give basis rows unit length, so that the factors' strengths can be compared."""
     for j in range(len(basis)):
@@ -289,7 +289,7 @@ def mean_adjusted_rand(mixture: Floats) -> float:
     return float(2 * total / (runs * (runs - 1)))
 
 
-@summing_kernel
+@inner_summing_kernel
 def _together(counts: Floats, one: int, other: int, rank: int) -> float:
     """Ordered pairs of columns that share a group in both restarts."""
     pairs = 0.0
