@@ -127,3 +127,11 @@ def test_the_score_has_its_stated_moments_over_all_shuffles():
     fits = fit(shuffles, np.arange(7.0), np.array([1, 0, 1, 0, 0, 0, 0], bool))
     moments = [np.mean(fits.score**power) for power in (1, 2, 3)]
     assert moments == pytest.approx([0, 1, fits.skew[0]], abs=1e-9)
+
+
+def test_an_outlier_who_leaves_before_any_event_gives_no_astronomic_ratio():
+    rng = np.random.default_rng(0)
+    time = np.arange(40.0)
+    x = rng.normal(size=40) - time / 10
+    x[0] = 2000
+    assert fit([x], time, time > 0).status[0] == cox.SEPARATION

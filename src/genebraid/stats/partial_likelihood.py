@@ -119,8 +119,6 @@ def _sum_up(
             for a in range(len(coefficients)):
                 beta[a + 1, f] = coefficients[a, start + f]
         for tie in range(len(first_tie)):
-            if first_tie[tie] == tie:
-                _clear(at_risk, lanes)
             events = 0
             for p in range(bounds[tie], bounds[tie + 1]):
                 events += event[p]
@@ -143,6 +141,10 @@ def _sum_up(
                 _clear(tied, lanes)
                 for f in range(lanes):
                     count[f] = 0.0
+            if tie + 1 == len(first_tie) or first_tie[tie + 1] > tie:
+                for f in range(lanes):  # a risk out of range counts even if no event sees it
+                    sums[0, 0, f] += 0 * at_risk[0, 0, f]
+                _clear(at_risk, lanes)
         for f in range(lanes):
             sums[0, 0, f] -= np.log(product[f]) + doublings[f] * _LOG_2
             for a in range(len(sums)):
