@@ -17,15 +17,17 @@ PATIENTS, CURVES, TESTS = (
 
 @pytest.mark.parametrize("column", ["time", "tied_time"])
 def test_curve_matches_survfit(column):
-    time, event = PATIENTS.loc[PATIENTS["group"] == 2, [column, "event"]].to_numpy().T
-    expected = CURVES[CURVES["column"] == column]
-    for name, values in kaplan_meier(time, event)._asdict().items():
+    time, event, group = PATIENTS[[column, "event", "group"]].to_numpy().T
+    members, expected = group[:, None] == [1, 2, 3], CURVES[CURVES["column"] == column]
+    curves = pd.DataFrame(kaplan_meier(time, event, members)._asdict())
+    for name, values in curves[curves.pop("group") == 1].items():
         np.testing.assert_allclose(values, expected[name], atol=1e-10)
-    assert list(numbers_at_risk(time, expected["time"].to_numpy())) == list(expected["at_risk"])
+    at_risk = numbers_at_risk(time, members, expected["time"].to_numpy())
+    assert list(at_risk[1]) == list(expected["at_risk"])
 
 
 def test_a_curve_that_reaches_zero_has_no_interval_there():
-    curve = kaplan_meier(np.array([1.0, 2.0]), np.array([True, True]))
+    curve = kaplan_meier(np.array([1.0, 2.0]), np.array([True, True]), np.ones((2, 1), bool))
     assert list(curve.survival) == [0.5, 0]
     assert list(np.isnan(curve.low)) == list(np.isnan(curve.high)) == [False, True]
 

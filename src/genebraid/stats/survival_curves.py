@@ -13,8 +13,12 @@ _NO_VARIANCE = 1e-10
 
 
 class Curve(NamedTuple):
-    """One entry per distinct time, rising. The interval is NaN once `survival` is 0."""
+    """For each group in turn, an entry per distinct time of its own, rising.
 
+    The interval is NaN once `survival` is 0.
+    """
+
+    group: Integers
     time: Floats
     at_risk: Integers
     events: Integers
@@ -24,18 +28,20 @@ class Curve(NamedTuple):
     high: Floats
 
 
-def kaplan_meier(time: Floats, event: Flags) -> Curve:
-    """With Greenwood's interval on the log scale."""
-    risk_sets = RiskSets.of(time, event)
-    n, d, censored = (count[::-1, 0] for count in risk_sets.counts(np.ones((len(time), 1), bool)))
-    survival = np.cumprod(1 - d / n)
-    margin = np.exp(Z_95 * np.sqrt(np.cumsum(d / (n * np.where(n > d, n - d, np.nan)))))
+def kaplan_meier(time: Floats, event: Flags, members: Flags) -> Curve:
+    """Of `members` (patients x groups), with Greenwood's interval on the log scale."""
+    n, d, censored = (count[::-1].T for count in RiskSets.of(time, event).counts(members))
+    own = group, tie = np.nonzero(d + censored)
+    survival = np.cumprod(1 - d / np.maximum(n, 1), axis=1)[own]
+    variance = np.cumsum(d / (n * np.where(n > d, n - d, np.nan)), axis=1)[own]
+    margin = np.exp(Z_95 * np.sqrt(variance))
     low, high = survival / margin, np.minimum(survival * margin, 1)
-    return Curve(np.unique(time), n, d, censored, survival, low, high)
+    return Curve(group, np.unique(time)[tie], n[own], d[own], censored[own], survival, low, high)
 
 
-def numbers_at_risk(time: Floats, at: Floats) -> Integers:
-    return (time >= at[:, None]).sum(axis=1)  # type: ignore[no-any-return]
+def numbers_at_risk(time: Floats, members: Flags, at: Floats) -> Integers:
+    """Groups x `at`."""
+    return np.array([members[time >= mark].sum(axis=0) for mark in at]).T
 
 
 class LogRank(NamedTuple):

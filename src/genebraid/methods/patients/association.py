@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import special
 
 from genebraid.core.arrays import Array, Flags, Floats, Integers
-from genebraid.methods.patients.scores import positions
+from genebraid.core.names import positions
 from genebraid.stats.shuffles import basis_of, df_factor, log_smallest_p, rank_sum_p, residuals
 
 _Residuals = tuple[Floats, Floats]

@@ -5,8 +5,9 @@ import pandas as pd
 
 from genebraid.core.cohort import Cohort
 from genebraid.core.modules import Modules
+from genebraid.core.names import positions
 from genebraid.methods.patients.directions import direction, first_component
-from genebraid.methods.patients.scores import blocks_of, by_module, positions
+from genebraid.methods.patients.scores import blocks_of, by_module
 from genebraid.runtime.parallel import serial_blas
 from genebraid.stats.ranks import unit_rows
 

@@ -11,6 +11,7 @@ from genebraid.core.arrays import Array, Floats, Integers
 from genebraid.methods.patients.follow_up import FollowUp
 from genebraid.methods.patients.groups import Groups, find_groups
 from genebraid.methods.patients.hazards import NOT_MEASURED
+from genebraid.methods.patients.scores import blocks_of
 from genebraid.runtime.parallel import thread_map
 from genebraid.stats.cox import NO_INFORMATION, OK
 from genebraid.stats.survival_curves import (
@@ -57,10 +58,8 @@ def group_patients(
 
 def compare_groups(found: dict[str, Groups], genes: pd.Series, data: FollowUp) -> GroupOutcomes:
     """`genes` counts the measured genes of every module, grouped or not."""
-    time, event = data.time.to_numpy(), data.event.to_numpy()
-    marks = _round_times(time.max(), data.outcomes.time_unit)
     labels = {module: own.labels for module, own in found.items() if own.labels is not None}
-    tests, curves, at_risk = [], {}, {}
+    tests = []
     for module, count in genes.items():
         own = found.get(str(module), Groups(None, ""))
         test, groups = UNTESTED, 0
@@ -69,28 +68,38 @@ def compare_groups(found: dict[str, Groups], genes: pd.Series, data: FollowUp) -
             test, groups = log_rank(data.risk_sets, own.labels), own.labels.max()
             status = OK if test.df else NO_INFORMATION
         tests.append((module, own.method, count, groups, own.stability, *test, status))
-        for group in range(1, groups + 1):
-            member = own.labels == group
-            curves[str(module), group] = tuple(kaplan_meier(time[member], event[member]))
-            at_risk[str(module), group] = marks, numbers_at_risk(time[member], marks)
     columns = ["module", "method", "genes", "groups", "stability", *LogRank._fields, "status"]
     return GroupOutcomes(
         pd.DataFrame(labels, index=data.patients),
         pd.DataFrame(tests, columns=columns),
-        _stacked(curves, Curve._fields),
-        _stacked(at_risk, ("time", "at_risk")),
+        *_curves(labels, data),
     )
 
 
-def _stacked(
-    parts: Mapping[tuple[str, int], tuple[Array, ...]], fields: tuple[str, ...]
-) -> pd.DataFrame:
-    if not parts:
-        return pd.DataFrame(columns=["module", "group", *fields])
-    lengths = [len(part[0]) for part in parts.values()]
-    keys = (pd.Index(key).repeat(lengths) for key in zip(*parts, strict=True))
-    values = (np.concatenate(column) for column in zip(*parts.values(), strict=True))
-    return pd.DataFrame(dict(zip(["module", "group", *fields], [*keys, *values], strict=True)))
+def _curves(labels: Mapping[str, Integers], data: FollowUp) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The `curves` and `at_risk` of every module's groups."""
+    keys = [(module, group) for module, own in labels.items() for group in range(1, own.max() + 1)]
+    if not keys:
+        curves = pd.DataFrame(columns=["module", *Curve._fields])
+        return curves, curves[["module", "group", "time", "at_risk"]]
+    time, event = data.time.to_numpy(), data.event.to_numpy()
+    members = np.column_stack([labels[module] == group for module, group in keys])
+    names = pd.DataFrame(keys, columns=["module", "group"])
+
+    def table(rows: Integers, **columns: Array) -> pd.DataFrame:
+        return names.take(rows).reset_index(drop=True).assign(**columns)
+
+    parts = []
+    for block in blocks_of(len(keys), len(time)):
+        curve = kaplan_meier(time, event, members[:, block])
+        parts.append(curve._replace(group=curve.group + block.start))
+    drawn = dict(zip(Curve._fields, map(np.concatenate, zip(*parts, strict=True)), strict=True))
+    marks = _round_times(time.max(), data.outcomes.time_unit)
+    return table(drawn.pop("group"), **drawn), table(
+        np.arange(len(keys)).repeat(len(marks)),
+        time=np.tile(marks, len(keys)),
+        at_risk=numbers_at_risk(time, members, marks).ravel(),
+    )
 
 
 def _round_times(longest: float, unit: str) -> Floats:

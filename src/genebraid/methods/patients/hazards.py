@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.special import chdtrc, erfc
 
 from genebraid.core.arrays import Array, Floats
+from genebraid.core.names import positions
 from genebraid.methods.patients.endpoints import UNNAMED
-from genebraid.methods.patients.scores import positions
 from genebraid.stats.cox import OK, CoxFits, CoxModel
 from genebraid.stats.fdr import benjamini_hochberg
 from genebraid.stats.meta_analysis import (

@@ -12,11 +12,12 @@ import pandas as pd
 from genebraid.core.cohort import Cohort
 from genebraid.core.errors import InputError, NothingToDoError, examples
 from genebraid.core.modules import Modules
+from genebraid.core.names import positions
 from genebraid.core.stored import Fields
 from genebraid.io.clinical import match_through
 from genebraid.io.mutations import MutationCalls
 from genebraid.methods.patients.association import spearman
-from genebraid.methods.patients.scores import module_expression, positions
+from genebraid.methods.patients.scores import module_expression
 from genebraid.prepare.adjust import held_constant
 from genebraid.prepare.covariates import clinical_columns
 from genebraid.prepare.one_per_patient import NORMAL_TISSUE, reasons_to_leave_out

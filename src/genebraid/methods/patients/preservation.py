@@ -15,6 +15,7 @@ from genebraid.core.arrays import Flags, Floats, Integers
 from genebraid.core.cohort import Cohort
 from genebraid.core.errors import InputError
 from genebraid.core.modules import Modules
+from genebraid.core.names import positions
 from genebraid.core.stored import Fields
 from genebraid.methods.patients.directions import direction
 from genebraid.methods.patients.scores import (
@@ -23,7 +24,6 @@ from genebraid.methods.patients.scores import (
     found_members,
     is_among,
     measured_genes,
-    positions,
 )
 from genebraid.prepare.adjust import adjusted_ranks
 from genebraid.runtime.compiled import summing_kernel

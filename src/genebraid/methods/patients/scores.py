@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from genebraid.core.arrays import Array, Flags, Floats, Integers
 from genebraid.core.cohort import Cohort
 from genebraid.core.errors import InputError, examples
 from genebraid.core.modules import Modules
+from genebraid.core.names import positions
 from genebraid.methods.patients.directions import direction, with_directions
 from genebraid.runtime.console import note
 from genebraid.stats.ranks import standardised
@@ -118,12 +117,6 @@ def is_measured(values: Floats) -> Flags:
     varies = np.fmax.reduce(rest, axis=1) > np.fmin.reduce(rest, axis=1)
     measured[~measured] = varies & (np.isnan(rest).mean(axis=1) <= MOST_MISSING)
     return measured
-
-
-def positions(names: pd.Series | pd.Index, known: pd.Index) -> Integers:
-    """`known.get_indexer(names)`, without its cost of a Python object per name."""
-    wanted, listed = (pa.array(own.values, pa.large_string()) for own in (names, known))
-    return np.array(pc.index_in(wanted, listed).fill_null(-1), dtype=int)
 
 
 def is_among(names: pd.Series, known: pd.Index) -> pd.Series:

@@ -10,6 +10,7 @@ import pandas as pd
 from genebraid.core.arrays import Floats, Integers
 from genebraid.core.cohort import Cohort
 from genebraid.core.modules import Modules
+from genebraid.core.names import positions
 from genebraid.core.stored import Fields
 from genebraid.methods.patients.endpoints import endpoint_code, pools
 from genebraid.methods.patients.follow_up import (
@@ -36,7 +37,6 @@ from genebraid.methods.patients.scores import (
     expression_of,
     found_members,
     is_measured,
-    positions,
     representatives,
 )
 from genebraid.prepare.counted import Counted

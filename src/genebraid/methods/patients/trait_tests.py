@@ -10,10 +10,11 @@ import pandas as pd
 
 from genebraid.core.arrays import Floats, Integers
 from genebraid.core.cohort import Cohort
+from genebraid.core.names import positions
 from genebraid.methods.patients.association import Pearson, anova, correlations, indicators_of
 from genebraid.methods.patients.eigengenes import eigengenes
 from genebraid.methods.patients.moderated import comparable_logs, moderated_scores
-from genebraid.methods.patients.scores import blocks_of, expression_of, positions
+from genebraid.methods.patients.scores import blocks_of, expression_of
 from genebraid.prepare.adjust import unadjusted
 from genebraid.stats.ranks import centred_rows
 
