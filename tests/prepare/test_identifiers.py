@@ -100,4 +100,4 @@ def test_modules_with_ncbis_spelling_still_find_their_genes(capsys):
     for names in (ncbi, ["MT-CO1", "MT-CO2", "MT-ND1", "MT-ND2"]):
         cohort = pd.DataFrame(values, pd.Index(names, name="gene")).add_prefix("s")
         genebraid.score(modules, cohort)
-        assert "4 of 4 module genes" in capsys.readouterr().err
+        assert "4 of 4 module members" in capsys.readouterr().err

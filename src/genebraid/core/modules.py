@@ -180,7 +180,8 @@ class Modules(StepResult, Mapping[str, list[str]]):
         failed = f"{counted(sum(counts.values()), 'candidate')} failed ({reasons})"
         if len(self) or self.rejected is None:
             held = f"{self.members['gene'].nunique():,} of {len(self.genes):,} genes"
-            return f"{len(self)} modules hold {held}{f'; {failed}' if counts else ''}."
+            modules = "1 module holds" if len(self) == 1 else f"{len(self)} modules hold"
+            return f"{modules} {held}{f'; {failed}' if counts else ''}."
         return (
             f"No module was found among {len(self.genes):,} genes: "
             f"{failed if counts else 'none of them go together beyond chance'}. More samples, or "

@@ -16,13 +16,11 @@ import pyarrow.csv
 from genebraid.core.arrays import Array
 from genebraid.core.errors import DamagedError, InputError
 from genebraid.core.stored import StepResult
-from genebraid.stats.digits import significant
+from genebraid.stats.digits import DIGITS, significant
 
 Stored = TypeVar("Stored", bound=StepResult)
 Layout = dict[str, Any]
 
-# Expression is held as float32, which has no more.
-DIGITS = 7
 _CELLS_AT_ONCE = 2**18
 
 

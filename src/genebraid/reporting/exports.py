@@ -1,20 +1,18 @@
 """The map and the modules in the formats of Gephi, Cytoscape and GSEA."""
 
-import re
-from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
+import pyarrow.csv
 
 from genebraid.core.modules import Modules
 from genebraid.plot.atlas import Atlas
 from genebraid.reporting.graphml import graphml
-from genebraid.reporting.markup import lines, numbers, pieces, rounded, texts
+from genebraid.reporting.markup import rounded
 from genebraid.reporting.printable import printable
 
 # Gephi and Cytoscape draw a node about ten of their units wide.
 GEPHI_UNITS = 20
-_SPECIAL = re.compile('[",\r\n]')
 
 
 def write_gmt(modules: Modules, labels: pd.Series, path: Path) -> None:
@@ -58,20 +56,4 @@ def write_network(atlas: Atlas, folder: Path) -> None:
         "edges": ends.join(attributes.rename(columns={"weight": "Weight"})),
     }.items():
         with (folder / f"gephi_{name}.csv").open("wb") as file:
-            file.writelines(_csv(table))
-
-
-def _csv(table: pd.DataFrame) -> Iterator[bytes]:
-    """pandas takes long over this, and Arrow quotes all text."""
-    yield (",".join(map(_quoted, table.columns)) + "\n").encode()
-    for _, rows in pieces(table):
-        cells = (
-            numbers(own) if own.dtype.kind in "fiu" else texts(own, _quoted)
-            for _, own in rows.items()
-        )
-        yield lines(*(own.fill_null("") for own in cells), between=",")
-
-
-def _quoted(value: object) -> str:
-    text = str(value)
-    return '"' + text.replace('"', '""') + '"' if _SPECIAL.search(text) else text
+            pyarrow.csv.write_csv(pyarrow.Table.from_pandas(table, preserve_index=False), file)

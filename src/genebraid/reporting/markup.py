@@ -1,4 +1,4 @@
-"""Text files a column at a time. Libraries that go cell by cell are five times slower."""
+"""XML a column at a time. Libraries that go cell by cell are five times slower."""
 
 from collections.abc import Callable, Iterator
 
@@ -7,9 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from genebraid.stats.digits import significant
+from genebraid.stats.digits import DIGITS, significant
 
-DIGITS = 7
 # Few enough for Ctrl-C, and for the memory of the last piece to serve again.
 _CELLS_AT_ONCE = 2**17
 
@@ -48,8 +47,8 @@ def joined(*parts: pa.Array | str) -> pa.Array:
     return pc.binary_join_element_wise(*parts, "").fill_null("")
 
 
-def lines(*parts: pa.Array | str, between: str = "") -> bytes:
-    rows = joined(pc.binary_join_element_wise(*parts, between), "\n")
+def lines(*parts: pa.Array | str) -> bytes:
+    rows = joined(*parts, "\n")
     rows = rows.combine_chunks() if isinstance(rows, pa.ChunkedArray) else rows
     whole = pc.binary_join(pa.ListArray.from_arrays([0, len(rows)], rows), "")
     return bytes(whole[0].as_buffer())

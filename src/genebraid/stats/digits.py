@@ -4,6 +4,9 @@ import numpy as np
 
 from genebraid.core.arrays import Floats
 
+# Expression is held as float32, which has no more.
+DIGITS = 7
+
 
 def significant(values: Floats, digits: int) -> Floats:
     """Rounded to so many `digits`, unless they have more before the point."""

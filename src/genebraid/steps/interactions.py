@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY
 from typing import TYPE_CHECKING, Annotated
 
-from genebraid.core.errors import listed
+from genebraid.core.errors import counted, listed
 from genebraid.core.options import Option, Seed, as_list
 from genebraid.core.stored import StepResult, stored, subfolder
 from genebraid.steps.common import (
@@ -50,9 +50,9 @@ class Interactions(StepResult):
     def headline(self) -> str:
         total = self.summary[["connected", "size", "linkers", "submodules"]].sum()
         return (
-            f"{total['connected']:,} of {total['size']:,} module genes interact, with the help of "
-            f"{total['linkers']:,} linkers: {total['submodules']:,} sub-modules and "
-            f"{self.nodes['hub'].sum():,} genes with many partners."
+            f"{total['connected']:,} of {total['size']:,} module members interact, helped by "
+            f"{counted(total['linkers'], 'linker')}: {counted(total['submodules'], 'sub-module')} "
+            f"and {counted(self.nodes['hub'].sum(), 'gene')} with many partners."
         )
 
 

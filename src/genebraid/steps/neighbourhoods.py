@@ -50,7 +50,7 @@ class Neighbourhoods(StepResult):
         inside = "1 module" if parents == 1 else f"{parents} modules"
         failed = 0 if self.modules.rejected is None else len(self.modules.rejected)
         more = f"; {counted(failed, 'candidate')} failed" if failed else ""
-        return f"{len(self.modules.names)} neighbourhoods in {inside}{more}."
+        return f"{counted(len(self.modules.names), 'neighbourhood')} in {inside}{more}."
 
     def preview(self) -> pd.DataFrame:
         return self.modules.summary

@@ -88,7 +88,7 @@ class CohortScores(StepResult):
         return (
             f"{self.cohort}: scored {scored.any().sum()} of {scored.shape[1]} modules in "
             f"{scored.any(axis=1).sum():,} of {len(scored):,} samples{against}; "
-            f"{self.found['found'].sum():,} of {self.found['size'].sum():,} module genes found."
+            f"{self.found['found'].sum():,} of {self.found['size'].sum():,} module members found."
         )
 
 

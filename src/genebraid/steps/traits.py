@@ -62,8 +62,9 @@ class Traits(StepResult):
 
     def headline(self) -> str:
         found = self.table[self.table["fdr"] < 0.05]
+        modules = "1 module goes" if (n := found["module"].nunique()) == 1 else f"{n} modules go"
         return (
-            f"{found['module'].nunique()} modules go with {found['trait'].nunique()} of "
+            f"{modules} with {found['trait'].nunique()} of "
             f"{self.table['trait'].nunique()} traits at FDR < 0.05."
         )
 

@@ -102,14 +102,19 @@ def _complete_scores(modules: Modules, cohort: Cohort) -> pd.DataFrame:
             "that can be clustered. Select some with --where."
         )
     mevs = module_expression(modules, cohort).dropna(axis=1, how="all")
+    if (scored := mevs.shape[1]) < FEWEST_MODULES:
+        raise NothingToDoError(
+            f"{cohort.name}: samples are compared by the correlation of their module scores, "
+            f"which takes {FEWEST_MODULES} modules, and {scored} can be scored. With so few, use "
+            "`genebraid score`."
+        )
     usable = (mevs.count(axis=1) * 2 >= mevs.shape[1]) & (mevs.max(axis=1) > mevs.min(axis=1))
     mevs = mevs[usable].fillna(0)
     mevs = mevs.loc[:, mevs.max() > mevs.min()]
     if min(mevs.shape) < FEWEST_MODULES:
         raise NothingToDoError(
-            f"{cohort.name}: samples are compared by the correlation of their module scores, "
-            f"which takes {FEWEST_MODULES} modules and samples that can be scored. Here are "
-            f"{mevs.shape[1]} and {len(mevs)}. With so few, use `genebraid score`."
+            f"{cohort.name}: clustering takes {FEWEST_MODULES} modules and samples whose scores "
+            f"vary, and there are {mevs.shape[1]} and {len(mevs)}."
         )
     if not usable.all():
         note(f"{cohort.name}: left out {(~usable).sum()} samples that lack most module scores.")
