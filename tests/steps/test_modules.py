@@ -114,6 +114,11 @@ def test_the_plan_keeps_to_the_limit_and_spills_the_rest():
     assert all(memory.MemoryPlan.make([(20_000, 300)] * 100, 2, 2, limit=10**10).in_memory)
 
 
+def test_many_features_under_a_memory_limit_take_fewer_threads():
+    tight, free = (memory.MemoryPlan.make([(180_000, 200)], 4, 16, n * 10**9) for n in (1, 10))
+    assert 1 <= tight.resamplers < free.resamplers == 16
+
+
 def write(path, genes, samples):
     values = np.random.default_rng(0).normal(7, 1, (len(genes), samples)).round(2)
     pd.DataFrame(values, genes, [f"S{n}" for n in range(samples)]).to_csv(path, sep="\t")

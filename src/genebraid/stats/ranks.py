@@ -4,6 +4,7 @@ import numpy as np
 
 from genebraid.core.arrays import Array, Floats, Integers
 from genebraid.runtime.compiled import kernel
+from genebraid.runtime.parallel import stop_if_abandoned
 
 _ROWS_AT_ONCE_IN_VALUES = 2**16
 _MISSING_KEY = 2**31 - 1
@@ -24,6 +25,7 @@ def centred_ranks(values: Floats, rows: Integers | None = None) -> Array:
     )
     step = max(1, _ROWS_AT_ONCE_IN_VALUES // max(columns, 1))
     for start in range(0, len(rows), step):
+        stop_if_abandoned()
         block = np.ascontiguousarray(values[rows[start : start + step]], dtype=np.float32)
         keys = _sort_keys(block.view(np.int32))
         keys.sort(axis=1)  # numpy sorts integers with SIMD; an argsort is several times slower

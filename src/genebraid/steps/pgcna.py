@@ -74,11 +74,11 @@ class Pgcna(Recipe):
                 partial(Layout.of, read, cohort),
                 partial(expression_summary, cohort),
             ]
-            layout, expression = in_threads(call, descriptions, cores // plan.readers)
+            layout, expression = in_threads(call, descriptions, plan.readers)
             description = cohort_table_row(cohort)
             del read, descriptions
             cohort = without(cohort, weak)
-            views = Views.of(cohort, self, cores // plan.readers)
+            views = Views.of(cohort, self, plan.readers)
             description["history"] = " ".join(cohort.history)
             kept = views if in_memory else views.on_disk(scratch)
             return kept, expression, description, layout, weak, unusable_genes(cohort), cohort.genes
@@ -92,7 +92,7 @@ class Pgcna(Recipe):
                 *thread_map(take, tasks, plan.readers, "Reading cohorts"), strict=True
             )
             network, proposal = propose(
-                views, self, workers, cores, plan.spare_bytes, job.checkpoint
+                views, self, workers, plan.resamplers, plan.spare_bytes, job.checkpoint
             )
             genes, sces = network.genes, None
             clusterings = best_clusterings(

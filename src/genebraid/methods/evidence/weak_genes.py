@@ -59,8 +59,8 @@ def left_out(genes: pd.Index, reasons: Mapping[str, Sequence[pd.Index]]) -> pd.D
     """The genes that are not among the analysed `genes`, each with the first reason that has it."""
     parts, known = [], genes
     for reason, lists in reasons.items():
-        new = lists[0].append(list(lists[1:])).unique()
-        new = new[positions(new, known) < 0]
+        new = lists[0].append(list(lists[1:]))
+        new = new[positions(new, known) < 0].unique()
         parts.append(pd.DataFrame({"gene": new, "reason": reason}, dtype=str))
         known = known.append(new)
     return pd.concat(parts).sort_values("gene", ignore_index=True)

@@ -15,11 +15,12 @@ import numpy as np
 
 from genebraid.core.arrays import Array, Floats, Integers
 from genebraid.methods.pgcna.recipes import Algorithm
-from genebraid.runtime.compiled import kernel
+from genebraid.runtime.compiled import inner_kernel, kernel
 from genebraid.runtime.parallel import stop_if_abandoned
 
 # A move must gain this share of the node's strength, so that rounding cannot make it go to and fro.
 _LEAST_GAIN = 1e-5
+_FETCHED, _EDGES_IN_CACHE_LINE = 32, 16
 
 
 class Graph(NamedTuple):
@@ -169,6 +170,9 @@ def _move_nodes(
     while waiting:
         added = 0
         for place in range(waiting):
+            if place % _FETCHED == 0:
+                ahead = queue[place:waiting][:_FETCHED]
+                empty[size] = _fetch(starts, neighbours, weights, strength, community, ahead)
             node = queue[place]
             queued[node] = 0
             own, first, last = community[node], starts[node], starts[node + 1]
@@ -202,6 +206,24 @@ def _move_nodes(
                 added += wanted
         queue, following, waiting = following, queue, added
     return moved
+
+
+@inner_kernel
+def _fetch(
+    starts: Integers,
+    neighbours: Integers,
+    weights: Floats,
+    strength: Floats,
+    community: Integers,
+    nodes: Integers,
+) -> int:
+    """Read ahead, so that cache misses overlap. The result must be stored, or this is not done."""
+    anything = 0
+    for node in nodes:
+        anything += community[node] + (strength[node] > 0)
+        for edge in range(starts[node], starts[node + 1], _EDGES_IN_CACHE_LINE):
+            anything += neighbours[edge] + (weights[edge] > 0)
+    return anything
 
 
 @kernel

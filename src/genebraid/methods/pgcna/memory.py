@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from genebraid.methods.pgcna.resampling import SPLITS
 from genebraid.methods.pgcna.search import panels_in_memory
 from genebraid.methods.pgcna.tiles import TILE
 from genebraid.runtime.resources import require_memory
@@ -14,8 +15,9 @@ PROCESS_BYTES = 330e6
 READING_BYTES = 12
 # For each gene of each cohort: its name, and a few numbers.
 GENE_BYTES = 150
-# For each gene, as measured: its partners, their correlations in the halves, and the clusterings.
-NETWORK_BYTES = 5000
+# For each gene, as measured: its partners, their correlations in the halves, and the clusterings;
+# and on each thread, the network of one half.
+NETWORK_BYTES, HALF_BYTES = 2200, 500
 
 
 @dataclass(frozen=True)
@@ -25,16 +27,19 @@ class MemoryPlan:
     Attributes
     ----------
     readers
-        Cohorts that may be read at once.
+        The threads that read cohorts: all of them, unless fewer cohorts fit at once.
     in_memory
         For each cohort, whether its profiles stay in memory. The others go to a scratch file.
     spare_bytes
         What the search may use for its panels.
+    resamplers
+        The threads that work on the network once it is found.
     """
 
     readers: int
     in_memory: list[bool]
     spare_bytes: float
+    resamplers: int = 1
 
     @classmethod
     def make(
@@ -47,13 +52,20 @@ class MemoryPlan:
         fixed = PROCESS_BYTES + GENE_BYTES * sum(genes for genes, _ in shapes)
         one_reader = READING_BYTES * max(sizes)
         smallest_panels = panels_in_memory(threads) * TILE * all_samples * value_bytes
-        searching = smallest_panels + NETWORK_BYTES * most_genes
+        searching = smallest_panels + (NETWORK_BYTES + HALF_BYTES) * most_genes
         require_memory(int(fixed + max(one_reader, searching)), limit, "Finding these modules")
         free = limit - fixed
-        readers = int(min(threads, len(sizes), max(1, free // (2 * max(one_reader, 1)))))
-        working = max(readers * one_reader, searching, free / 2.5)
+        fitting = max(1, int(free // (2 * max(one_reader, 1))))
+        readers = threads if fitting >= len(sizes) else min(threads, fitting)
+        halves = min(
+            threads, 2 * SPLITS, 1 + int((free - searching) // (HALF_BYTES * max(most_genes, 1)))
+        )
+        resamplers = threads if halves == 2 * SPLITS else halves
+        resampling = searching + (halves - 1) * HALF_BYTES * most_genes
+        working = max(min(readers, len(sizes)) * one_reader, resampling, free / 2.5)
         room, in_memory = free - working, []
         for size in sizes:
             in_memory.append(size * value_bytes <= room)
             room -= size * value_bytes * in_memory[-1]
-        return cls(readers, in_memory, (working + room - searching) / 2 + smallest_panels)
+        spare_bytes = (working + room - searching) / 2 + smallest_panels
+        return cls(readers, in_memory, spare_bytes, resamplers)

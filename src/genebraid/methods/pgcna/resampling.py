@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from genebraid.core.arrays import Array, Floats, Integers
 from genebraid.methods.evidence.pool import Members, Pool
@@ -75,14 +76,11 @@ def resample(pool: Pool, partners: Integers, recipe: Recipe) -> tuple[Floats, Re
 
 def summed_graph(partners: Integers, weights: Floats) -> Graph:
     """Where two genes have each other as partners, their weights add up."""
-    size, (gene, place) = len(partners), np.nonzero(weights)
-    partner = partners[gene, place]
-    pairs = np.minimum(gene, partner) * size + np.maximum(gene, partner)
-    pairs, pair = np.unique(pairs, return_inverse=True)
-    source, target = np.divmod(pairs, size)
-    return Graph.from_edges(
-        size, source, target, np.asarray(np.bincount(pair, weights[gene, place]))
-    )
+    size, chosen = len(partners), weights > 0
+    gene, partner = np.repeat(np.arange(size, dtype=np.int32), chosen.sum(axis=1)), partners[chosen]
+    ends = np.minimum(gene, partner), np.maximum(gene, partner)
+    summed = csr_array((weights[chosen], ends), (size, size)).tocoo()
+    return Graph.from_edges(size, summed.row, summed.col, summed.data)
 
 
 @lru_cache

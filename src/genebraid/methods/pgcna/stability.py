@@ -20,19 +20,19 @@ def stability(reference: Integers, runs: Integers) -> tuple[Floats, Floats]:
 
     In each run, a module's match is the community that holds most of its genes. A gene's
     stability is the share of runs in which it is in that match. A module's is the median share
-    of its genes that the match holds. Labels count from 0, and every gene has one.
+    of its genes that the match holds. Labels count from 0; the runs' -1 is one like any other.
     """
-    sizes, width = np.bincount(reference), int(runs.max(initial=0)) + 1
+    sizes, width = np.bincount(reference), int(runs.max(initial=0)) + 2
     in_match, shares = np.zeros(len(reference)), []
     for labels in np.array_split(runs, min(len(runs), 1 + runs.size // _LABELS_AT_ONCE)):
         stop_if_abandoned()
         own = reference + len(sizes) * np.arange(len(labels))[:, None]
-        pairs, overlap = np.unique(own * width + labels, return_counts=True)
+        pairs, overlap = np.unique(own * width + labels + 1, return_counts=True)
         module, community = np.divmod(pairs, width)
         order = np.lexsort((-overlap, module))
         largest = order[np.searchsorted(module, np.arange(len(labels) * len(sizes)))]
         shares.append(overlap[largest].reshape(len(labels), len(sizes)) / sizes)
-        in_match += (labels == community[largest][own]).sum(axis=0)
+        in_match += (labels + 1 == community[largest][own]).sum(axis=0)
     return in_match / len(runs), np.median(np.vstack(shares), axis=0)
 
 
@@ -54,7 +54,7 @@ def module_tables(
     connectivity = sum(np.bincount(end, inside, len(labels)) for end in (source, target))
     numbers, reference = np.unique(own.module, return_inverse=True)
     of_module = np.zeros(own.modules)
-    of_gene, of_module[numbers] = stability(reference, clusterings.labels[:, own.gene] + 1)
+    of_gene, of_module[numbers] = stability(reference, clusterings.labels.take(own.gene, axis=1))
     members = {
         "gene": own.gene,
         "module": own.module,
