@@ -5,6 +5,7 @@ import gc
 import inspect
 import os
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -18,6 +19,7 @@ from genebraid.runtime import console
 from genebraid.steps.declaration import Command, commands, find_command, help_of
 from genebraid.version import __version__
 
+_INTERRUPTED = 130
 _QUIET = ("--quiet", "-q")
 # The libraries read these as they are imported.
 _ENVIRONMENT = {
@@ -113,6 +115,12 @@ def main() -> None:
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+    except SystemExit as leaving:
+        # Python would wait for the calls that Ctrl-C left behind.
+        names = (thread.name for thread in threading.enumerate())
+        if leaving.code == _INTERRUPTED and any(name.startswith("interruptible") for name in names):
+            os._exit(_INTERRUPTED)
+        raise
     finally:
         gc.enable()
 

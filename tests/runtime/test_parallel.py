@@ -10,7 +10,13 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from genebraid.runtime import parallel
 from genebraid.runtime.console import each_note_once, note, recording_notes, say
-from genebraid.runtime.parallel import in_threads, serial_blas, side_by_side, stop_if_abandoned
+from genebraid.runtime.parallel import (
+    in_threads,
+    interruptible,
+    serial_blas,
+    side_by_side,
+    stop_if_abandoned,
+)
 from genebraid.runtime.remembered import remembered, remembering
 from genebraid.runtime.room import sharing_room, taking_room
 
@@ -143,3 +149,24 @@ def test_only_as_many_tasks_run_as_fit_in_memory(size, most):
     with sharing_room(1000):
         list(in_threads(task, range(12), 4))
     assert 1 <= crowd.most <= most
+
+
+def test_an_error_does_not_wait_for_an_interruptible_call():
+    started, let_go, ended = (threading.Event() for _ in range(3))
+
+    def long_call():
+        started.set()
+        let_go.wait(60)
+        ended.set()
+
+    def task(place):
+        if place == 0:
+            started.wait(60)
+            raise ValueError("first")
+        interruptible(long_call)
+
+    with pytest.raises(ValueError, match="first"):
+        list(in_threads(task, range(2), 2))
+    assert not ended.is_set()
+    let_go.set()
+    assert interruptible(divmod, 7, 2) == (3, 1)

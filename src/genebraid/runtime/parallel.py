@@ -4,7 +4,7 @@ import os
 import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, contextmanager
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
@@ -141,6 +141,19 @@ def in_threads(
 def _most_running(workers: int) -> int:
     """If all cores are ours, further threads use those on which a thread waits for the GIL."""
     return workers * (2 if workers == usable_cores() else 1)
+
+
+def interruptible(function: Callable[..., Out], *arguments: object) -> Out:
+    """One long call that releases the GIL. After an error or Ctrl-C it ends in the background."""
+    executor = ThreadPoolExecutor(1, "interruptible")
+    try:
+        with serial_blas():
+            result = executor.submit(copy_context().run, function, *arguments)
+            while not wait([result], timeout=0.1).done:
+                stop_if_abandoned()
+            return result.result()
+    finally:
+        executor.shutdown(wait=False)
 
 
 def thread_map(

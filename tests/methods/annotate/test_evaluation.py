@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
 
 import genebraid
 from genebraid.methods.annotate import dense
-from genebraid.methods.annotate.baselines import LINKAGES, leading_coordinates, linkage_cuts
+from genebraid.methods.annotate.baselines import leading_coordinates
 from genebraid.methods.annotate.evaluation import WEIGHTINGS, scale_free_fit
+from genebraid.methods.annotate.linkage import LINKAGES, linkage_cuts
 from genebraid.methods.pgcna.build import network_genes
 from genebraid.methods.pgcna.graph import Graph
 from genebraid.methods.pgcna.profiles import profiles_of
@@ -88,6 +90,19 @@ def test_linkage_cuts_equal_r(linkage):
     table = pd.read_csv(Path(__file__).parent / "data/linkage.tsv", sep="\t")
     (labels,) = linkage_cuts(pdist(table[["x", "y", "z"]]), linkage, [7])
     assert list(pd.factorize(labels)[0] + 1) == list(table[linkage])
+
+
+@pytest.mark.parametrize("linkage", LINKAGES)
+@pytest.mark.parametrize("size", [2, 3, 200])
+def test_every_cut_of_a_tree_equals_scipys(linkage, size):
+    distances = pdist(np.random.default_rng(size).normal(size=(size, 10)))
+    method = {"ward.D": "ward", "ward.D2": "ward", "mcquitty": "weighted"}.get(linkage, linkage)
+    squares = linkage in ("ward.D", "centroid", "median")  # as scipy does, and R does not
+    tree = hierarchy.linkage(np.sqrt(distances) if squares else distances, method)
+    tree[:, 2] = np.arange(len(tree))
+    for count, labels in enumerate(linkage_cuts(distances, linkage, range(1, size + 1)), 1):
+        expected = hierarchy.fcluster(tree, size - count - 0.5, "distance")
+        assert list(pd.factorize(labels)[0]) == list(pd.factorize(expected)[0])
 
 
 def test_scale_free_fit_tells_a_power_law_from_its_opposite():

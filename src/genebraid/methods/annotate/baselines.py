@@ -1,43 +1,20 @@
-"""k-means and hierarchical clustering, as `evaluate` runs them."""
+"""k-means, as `evaluate` runs it."""
 
 import warnings
 from collections.abc import Sequence
-from typing import Any, Literal
+from functools import partial
+from typing import Any
 
 import numpy as np
-from scipy.cluster import hierarchy
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
 from genebraid.core.arrays import Floats, Integers
-from genebraid.runtime.parallel import serial_blas, thread_map
+from genebraid.runtime.parallel import interruptible, thread_map
 
 COMPONENTS = 200
-
-_Method = Literal["average", "centroid", "complete", "weighted", "median", "single", "ward"]
-# By their names in R's hclust. Where scipy squares the distances and R does not, scipy is given
-# their roots.
-LINKAGES: dict[str, tuple[_Method, bool]] = {
-    "ward.D": ("ward", True),
-    "ward.D2": ("ward", False),
-    "average": ("average", False),
-    "complete": ("complete", False),
-    "mcquitty": ("weighted", False),
-    "centroid": ("centroid", True),
-    "median": ("median", True),
-    "single": ("single", False),
-}
-
-
-def linkage_cuts(distances: Floats, linkage: str, counts: Sequence[int]) -> list[Integers]:
-    """The tree's clusterings into each of `counts` clusters."""
-    method, rooted = LINKAGES[linkage]
-    tree = hierarchy.linkage(np.sqrt(distances) if rooted else distances, method)
-    # Cut by the order of merging, as R does: heights can tie, and for centroids even fall.
-    tree[:, 2] = np.arange(len(tree))
-    return [hierarchy.fcluster(tree, len(tree) - count + 0.5, "distance") - 1 for count in counts]
 
 
 def k_means(
@@ -53,7 +30,7 @@ def k_means(
     tasks = [(count, run) for count in counts for run in range(runs)]
     # With identical genes there can be fewer clusters than asked for; the table shows how many.
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return thread_map(one, tasks, threads, "k-means")
+        return thread_map(partial(interruptible, one), tasks, threads, "k-means")
 
 
 def leading_coordinates(matrix: Floats, seed: int) -> tuple[Floats, Floats]:
@@ -61,8 +38,6 @@ def leading_coordinates(matrix: Floats, seed: int) -> tuple[Floats, Floats]:
 
     Centroids lie almost wholly in those components, and k-means runs far faster there.
     """
-    with serial_blas():
-        vectors, values, _ = randomized_svd(
-            matrix, min(COMPONENTS, len(matrix)), random_state=seed % 2**32
-        )
+    svd = partial(randomized_svd, random_state=seed % 2**32)
+    vectors, values, _ = interruptible(svd, matrix, min(COMPONENTS, len(matrix)))
     return vectors * values, vectors * np.sqrt(values)

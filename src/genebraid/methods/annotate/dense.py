@@ -12,7 +12,7 @@ from genebraid.core.arrays import Flags, Floats, Integers
 from genebraid.methods.pgcna.graph import Graph
 from genebraid.methods.pgcna.profiles import Profiles
 from genebraid.methods.pgcna.tiles import SIGNIFICANCE, critical_correlation
-from genebraid.runtime.parallel import thread_map
+from genebraid.runtime.parallel import stop_if_abandoned, thread_map
 from genebraid.stats.correlation import correlation_p
 
 LEAST_WEIGHT = 0.01
@@ -47,6 +47,7 @@ def row_products(rows: Floats, threads: int | None) -> Floats:
 def row_correlations(matrix: Floats, threads: int | None) -> Floats:
     """One round of iPCC (Ren et al. 2013). `matrix` is overwritten."""
     for row in matrix:
+        stop_if_abandoned()
         row -= row.mean()
         row /= np.linalg.norm(row) or 1
     return row_products(matrix, threads)
@@ -57,6 +58,7 @@ def condensed(products: Floats) -> Floats:
     size, squares = len(products), np.diagonal(products).astype(float)
     distances, start = np.empty(size * (size - 1) // 2), 0
     for row in range(size - 1):
+        stop_if_abandoned()
         own = squares[row] + squares[row + 1 :] - 2 * products[row, row + 1 :]
         distances[start : start + len(own)] = own.clip(min=0)
         start += len(own)
@@ -68,6 +70,7 @@ def weighted_graph(matrix: Floats, weigh: Callable[[Floats], Floats] = lambda r:
     size = len(matrix)
 
     def edges(gene: int) -> tuple[Integers, Floats]:
+        stop_if_abandoned()
         partners = np.flatnonzero(matrix[gene] > 0)
         weights = weigh(matrix[gene, partners])
         kept = (weights >= LEAST_WEIGHT) & (partners != gene)

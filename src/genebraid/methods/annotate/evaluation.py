@@ -15,12 +15,8 @@ from genebraid.core.gene_sets import GeneSets
 from genebraid.core.network import Network
 from genebraid.core.stored import Fields
 from genebraid.methods.annotate import dense
-from genebraid.methods.annotate.baselines import (
-    LINKAGES,
-    k_means,
-    leading_coordinates,
-    linkage_cuts,
-)
+from genebraid.methods.annotate.baselines import k_means, leading_coordinates
+from genebraid.methods.annotate.linkage import LINKAGES, linkage_cuts
 from genebraid.methods.annotate.sces import sces
 from genebraid.methods.pgcna.build import build_network
 from genebraid.methods.pgcna.communities import best_clusterings, graph_of
@@ -29,7 +25,7 @@ from genebraid.methods.pgcna.graph import Graph, cluster
 from genebraid.methods.pgcna.profiles import Profiles
 from genebraid.methods.pgcna.recipes import Recipe
 from genebraid.runtime.console import say
-from genebraid.runtime.parallel import thread_map
+from genebraid.runtime.parallel import interruptible, thread_map
 from genebraid.runtime.resources import require_memory
 from genebraid.runtime.workers import Workers, open_workers
 
@@ -97,7 +93,7 @@ def threads_that_fit(profiles: Sequence[Profiles], genes: int, threads: int, mem
     if genes > MOST_DENSE_GENES:
         raise InputError(f"{job} passes the limit of {MOST_DENSE_GENES:,}. Lower --keep-variant.")
     # Per pair of genes: the matrix (4 bytes) and a graph or list of distances (8), and for each
-    # thread a merged graph or two copies of the distances (8).
+    # thread a merged graph or a copy of the distances (8).
     held = 6 * 10**8 + sum(12 * genes * own.samples for own in profiles) + 12 * genes**2
     each = 8 * genes**2 + 10**7 * len(profiles)
     require_memory(held + each, memory, job)
@@ -211,7 +207,9 @@ def _shape(graph: Graph) -> Shape:
 
 
 def _communities(matrix: str, graph: Graph, recipe: Recipe, plan: Plan) -> Approach:
-    one = partial(cluster, graph, recipe.algorithm, float(recipe.resolution), recipe.seed)
+    one = partial(
+        interruptible, cluster, graph, recipe.algorithm, float(recipe.resolution), recipe.seed
+    )
     found = thread_map(one, range(recipe.runs), plan.threads, f"Clustering {matrix}")
     return Approach(recipe.algorithm, matrix, _shape(graph), [labels for labels, _ in found])
 
