@@ -64,6 +64,18 @@ def test_ctrl_c_ends_a_run_that_would_take_hours(files, tmp_path):
     assert not (tmp_path / "out/modules.tsv").exists()
 
 
+def test_ctrl_c_does_not_wait_for_a_decomposition(files, tmp_path):
+    script = (
+        "import os, signal, time, genebraid.cli\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "from genebraid.methods.hogsvd import components\n"
+        "components._leading = lambda *_: (os.kill(os.getpid(), signal.SIGINT), time.sleep(3600))\n"
+        "genebraid.cli.main()"
+    )
+    words = ["modules", *files, "--method", "hogsvd", "--threads", "1", "-o", tmp_path]
+    assert subprocess.run([sys.executable, "-c", script, *words], timeout=300).returncode == 130
+
+
 def test_two_runs_at_once_leave_one_whole_result(files, expected, tmp_path):
     genebraid.modules(files, tmp_path / "other", edges_per_gene=4)
     out = tmp_path / "out"

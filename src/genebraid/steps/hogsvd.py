@@ -132,7 +132,7 @@ class Hogsvd(Recipe):
             else _among(pd.Index(as_list(self.genes)), used, job.identifiers)
         )
         for place, cohort in enumerate(complete):  # one at a time, to hold no second copy of all
-            complete[place] = cohort.with_genes(used)
+            complete[place] = cohort if cohort.genes.equals(used) else cohort.with_genes(used)
         require_memory(self._bytes_needed(complete, cores), limit, "This HO-GSVD")
         if self.gene_sets:
             tested = sets_to_test(job.gene_sets(used), used)
@@ -163,7 +163,8 @@ class Hogsvd(Recipe):
         components = sum(min(size, most or int(self.components)) for size in sizes)
         scrambled = 0 if self.vectors else components
         columns = 0.75 * sum(sizes) + components + max(scrambled, 3 * sum(sizes[-threads:]))
-        return _BYTES_AT_START + int(8 * genes * columns)
+        products = sum(size**2 for size in sizes if size < genes)
+        return _BYTES_AT_START + int(8 * (genes * columns + products))
 
     def hogsvd_sentences(self, modules: Modules) -> Iterator[str]:
         given = "the differentially expressed" if "de" in modules.origin["parents"] else "the given"

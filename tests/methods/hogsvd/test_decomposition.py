@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import genebraid
 from genebraid.methods.hogsvd import decomposition
-from genebraid.methods.hogsvd.components import leading_components, scaled
+from genebraid.methods.hogsvd.components import Matrix
 from genebraid.methods.hogsvd.mixture import heavy_mean
 from genebraid.methods.hogsvd.vectors import varimax
 
@@ -56,7 +56,7 @@ def test_the_paper_recipe_equals_the_dense_formula(genes, sizes, largest_dense, 
 
 def test_a_complex_pair_becomes_two_axes_of_its_plane():
     cohorts = cohorts_of(40, [12, 15, 14], seed=1)
-    parts = [leading_components(scaled(c.values, False), "all") for c in cohorts]
+    parts = [Matrix(c.values, False).components("all") for c in cohorts]
     values, vectors = decomposition.eigenvectors(parts, 40)
     first = np.flatnonzero(values.imag > 1e-4)[0]
     plane = vectors[:, first : first + 2]
@@ -81,7 +81,7 @@ def test_full_rank_factors_rebuild_each_matrix(sizes, tmp_path):
 
 def test_a_repeated_sample_adds_no_component():
     values = cohorts_of(50, [10])[0].values
-    assert len(leading_components(scaled(values[:, [*range(10), 3]], False), "all").variances) == 10
+    assert len(Matrix(values[:, [*range(10), 3]], False).components("all").variances) == 10
 
 
 @given(st.integers(0, 1000), st.integers(2, 5))
@@ -104,3 +104,18 @@ def test_the_mixture_agrees_with_scikit_learn(share, shift):
     assert 1e3 * heavy_mean(x / 1e3) == pytest.approx(
         fit.means_[fit.weights_.argmax(), 0], abs=2e-3
     )
+
+
+@pytest.mark.parametrize("centre", [True, False])
+@pytest.mark.parametrize("genes", [8, 20, 1100])
+def test_the_components_of_some_samples_are_those_of_their_own_matrix(centre, genes):
+    random = np.random.default_rng(0)
+    values, samples = (
+        random.normal(8, 1, (genes, 30)).astype(np.float32),
+        random.permutation(30)[:14],
+    )
+    directions, variances = Matrix(values, centre).components("all", samples)
+    own = values[:, samples].astype(float)
+    expected = np.cov(own, bias=True) if centre else own @ own.T
+    np.testing.assert_allclose(directions.T * variances @ directions, expected, atol=1e-8)
+    np.testing.assert_allclose(directions @ directions.T, np.eye(len(variances)), atol=1e-8)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from genebraid.core.cohort import Cohort
 from genebraid.methods.evidence.verdicts import Judge
+from genebraid.methods.hogsvd.matrices import varies
 from genebraid.methods.pgcna.profiles import Profiles, row_lengths
 from genebraid.prepare.adjust import adjusted_ranks, noise_of
 
@@ -16,7 +17,7 @@ LEAST_SHARE_OF_BEST_COHORT = 0.25
 
 def ranked(cohort: Cohort) -> Profiles:
     """The ranks of the genes that vary in a complete cohort."""
-    rows = np.flatnonzero(np.ptp(cohort.values, axis=1) > 0)
+    rows = np.flatnonzero(varies(cohort))
     ranks = adjusted_ranks(cohort, rows)
     return Profiles(
         cohort.name, cohort.genes[rows], ranks, row_lengths(ranks), rows >= 0, noise_of(cohort)

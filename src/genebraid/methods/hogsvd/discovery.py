@@ -23,7 +23,7 @@ from genebraid.methods.hogsvd.pruning import following_genes
 from genebraid.methods.hogsvd.recipes import Recipe
 from genebraid.methods.hogsvd.vectors import TopVectors, found_again, top_vectors
 from genebraid.runtime.console import note
-from genebraid.runtime.parallel import serial_blas, thread_map
+from genebraid.runtime.parallel import in_threads, thread_map
 from genebraid.stats.tail_area import tail_area_q_values
 
 FEWEST_GENES_FOR_A_GOOD_NULL = 200
@@ -45,7 +45,7 @@ def find_modules(
     genes, top = cohorts[0].genes, top_vectors(cohorts, recipe, threads)
     if len(genes) < FEWEST_GENES_FOR_A_GOOD_NULL:
         note(f"With under {FEWEST_GENES_FOR_A_GOOD_NULL} genes, q-values are unreliable.")
-    loadings, q_values = _tested(top.loadings)
+    loadings, q_values = _tested(top.loadings, threads)
     passing = (q_values < recipe.q_value).to_numpy(bool)
     # Until the filters are through, a module goes by the number of its vector.
     gene, vector = np.nonzero(passing & (passing.sum(axis=0) >= FEWEST_MEMBERS))
@@ -95,12 +95,13 @@ def _judged(
 ) -> Findings:
     pool = Pool(thread_map(ranked, cohorts, threads, "Ranking genes"), cohorts[0].genes, threads)
     # Vectors favour genes that vary much, as those of an array's background do not.
-    judge = Judge(pool, [levels_of(cohort, cohort.genes) for cohort in cohorts], loose=0)
+    levels = in_threads(lambda cohort: levels_of(cohort, cohort.genes), cohorts, threads)
+    judge = Judge(pool, list(levels), loose=0)
     follows = None
     if recipe.prune:
         coherence = where_coherent(table_of(judge.weigh(members, np.ones(members.modules)).cohorts))
         follows = following_genes(table_of(_rows(members, pool.genes)), cohorts, coherence)
-    again = partial(found_again, cohorts=cohorts, top=top, recipe=recipe, threads=threads)
+    again = partial(found_again, top=top, recipe=recipe, threads=threads)
     return Findings.of(judge, members, follows, again)
 
 
@@ -109,14 +110,18 @@ def _rows(members: Members, genes: pd.Index) -> Columns:
     return {"gene": names, "module": members.module, "weight": members.weight}
 
 
-def _tested(vectors: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _tested(vectors: pd.DataFrame, threads: int | None) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each vector centred on its mixture's heavy component, and its genes' q-values."""
-    loadings, q_values = vectors.copy(), vectors.copy()
-    with serial_blas():
-        for name in vectors:
-            loadings[name] -= heavy_mean(vectors[name].to_numpy())
-            q_values[name] = tail_area_q_values(loadings[name].to_numpy())
-    return loadings, q_values
+    loadings, q_values = vectors.to_numpy(float, copy=True), np.empty(vectors.shape)
+
+    def test(vector: int) -> None:
+        own = loadings[:, vector].copy()
+        loadings[:, vector] = own = own - heavy_mean(own)
+        q_values[:, vector] = tail_area_q_values(own)
+
+    list(in_threads(test, range(vectors.shape[1]), threads))
+    labels = vectors.index, vectors.columns
+    return pd.DataFrame(loadings, *labels), pd.DataFrame(q_values, *labels)
 
 
 def _note_fates(fate: pd.Series) -> None:

@@ -7,6 +7,7 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
+from genebraid.core.arrays import Flags
 from genebraid.core.cohort import Cohort
 from genebraid.core.errors import InputError
 from genebraid.runtime.console import note
@@ -14,6 +15,7 @@ from genebraid.runtime.console import note
 MOST_MISSING = 0.2
 FEWEST_SAMPLES = 4
 FEWEST_GENES = 10
+_FIRST_LOOK = 8
 
 
 def as_fpkm(counts: Cohort, lengths: pd.Series) -> Cohort:
@@ -53,10 +55,18 @@ def without_gaps(cohort: Cohort) -> Cohort:
     return replace(kept, values=np.where(gaps, means, kept.values))
 
 
+def varies(cohort: Cohort) -> Flags:
+    """For each gene of a complete cohort. Few need more than a look at their first samples."""
+    values = cohort.values
+    differs = (values[:, :_FIRST_LOOK] != values[:, :1]).any(axis=1)
+    differs[~differs] = np.ptp(values[~differs], axis=1) > 0
+    return np.asarray(differs)
+
+
 def shared_genes(cohorts: Sequence[Cohort], weak: pd.Index) -> pd.Index:
     """The genes that every cohort has and that vary in at least one, but the `weak`, sorted."""
     in_all = reduce(pd.Index.intersection, (cohort.genes for cohort in cohorts))
-    varying = reduce(pd.Index.union, (c.genes[np.ptp(c.values, axis=1) > 0] for c in cohorts))
+    varying = reduce(pd.Index.union, (c.genes[varies(c)] for c in cohorts))
     genes: pd.Index = in_all.intersection(varying).difference(weak).sort_values()
     if len(genes) < FEWEST_GENES:
         each = "; ".join(

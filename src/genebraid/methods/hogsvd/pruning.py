@@ -11,7 +11,8 @@ import pandas as pd
 
 from genebraid.core.arrays import Flags, Floats
 from genebraid.core.cohort import Cohort
-from genebraid.runtime.parallel import serial_blas
+from genebraid.core.names import positions
+from genebraid.runtime.parallel import serial_blas, stop_if_abandoned
 from genebraid.stats.ranks import unit_rows
 
 LEAST_CORRELATION = 0.3
@@ -38,8 +39,9 @@ def _correlation_with_rest(own: pd.DataFrame, cohort: Cohort) -> Floats:
 
     A typical gene's is taken off: where a module takes many reads, all other genes fall with it.
     """
+    stop_if_abandoned()
     weights = own["weight"].to_numpy()
-    unit = _unit(cohort.values[cohort.genes.get_indexer(pd.Index(own["gene"]))])
+    unit = _unit(cohort.values[positions(own["gene"], cohort.genes)])
     score = weights @ unit
     correlation = (unit * _unit(score - weights[:, None] * unit)).sum(axis=1)
     typical = _unit(cohort.values[:: 1 + len(cohort.genes) // _TYPICAL_GENES])

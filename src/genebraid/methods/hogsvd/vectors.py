@@ -10,7 +10,7 @@ from genebraid.core.arrays import Floats
 from genebraid.core.cohort import Cohort
 from genebraid.methods.evidence.pool import Members
 from genebraid.methods.evidence.verdicts import SAME_MODULE
-from genebraid.methods.hogsvd.components import Components, leading_components, scaled
+from genebraid.methods.hogsvd.components import Components, Matrix, scaled
 from genebraid.methods.hogsvd.decomposition import (
     apply_s,
     eigenvectors,
@@ -19,7 +19,7 @@ from genebraid.methods.hogsvd.decomposition import (
     with_fixed_signs,
 )
 from genebraid.methods.hogsvd.recipes import Recipe
-from genebraid.runtime.parallel import serial_blas, thread_map
+from genebraid.runtime.parallel import interruptible, serial_blas, stop_if_abandoned, thread_map
 
 MOST_VECTORS = 50
 _MOST_ROUNDS = 1000
@@ -34,22 +34,26 @@ class TopVectors(NamedTuple):
     loadings: pd.DataFrame
     eigenvalues: pd.Series
     tables: dict[str, pd.DataFrame]
+    matrices: Sequence[Matrix]
 
 
 def top_vectors(cohorts: Sequence[Cohort], recipe: Recipe, threads: int | None) -> TopVectors:
     """Decompose complete cohorts that have the same genes."""
 
-    def components_of(cohort: Cohort) -> Components:
-        return leading_components(scaled(cohort.values, recipe.centre), recipe.components)
+    def components_of(cohort: Cohort) -> tuple[Matrix, Components]:
+        matrix = Matrix(cohort.values, recipe.centre)
+        return matrix, matrix.components(recipe.components)
 
     genes = cohorts[0].genes
-    parts = thread_map(components_of, cohorts, threads, "Decomposing cohorts")
+    matrices, parts = zip(
+        *thread_map(components_of, cohorts, threads, "Decomposing cohorts"), strict=True
+    )
     kept = [len(part.variances) for part in parts]
     full_rank = min(kept) == len(genes)
     with serial_blas():
         wanted = recipe.vectors or MOST_VECTORS
-        values, basis = eigenvectors(parts, len(genes) if full_rank else wanted)
-        noise = np.nan if recipe.vectors else noise_level(parts, recipe.seed)
+        values, basis = eigenvectors(parts, len(genes) if full_rank else wanted, threads)
+        noise = np.nan if recipe.vectors else noise_level(parts, recipe.seed, threads)
         used = min(wanted, len(values) if recipe.vectors else int((values.real > noise).sum()))
         vectors, strengths = basis[:, :used], values.real[:used]
         if recipe.rotate and used:
@@ -67,12 +71,13 @@ def top_vectors(cohorts: Sequence[Cohort], recipe: Recipe, threads: int | None) 
     )
     tables["components"] = pd.DataFrame({"cohort": [c.name for c in cohorts], "components": kept})
     names = _vector_names(used)
-    return TopVectors(pd.DataFrame(vectors, genes, names), pd.Series(strengths, names), tables)
+    return TopVectors(
+        pd.DataFrame(vectors, genes, names), pd.Series(strengths, names), tables, matrices
+    )
 
 
 def found_again(
     members: Members,
-    cohorts: Sequence[Cohort],
     top: TopVectors,
     recipe: Recipe,
     threads: int | None,
@@ -83,10 +88,10 @@ def found_again(
 
     def matches(half: int) -> Floats:
         parts = []
-        for cohort, count in zip(cohorts, top.tables["components"]["components"], strict=True):
-            order = np.random.default_rng([recipe.seed, half // 2]).permutation(len(cohort.samples))
-            data = scaled(cohort.values[:, order[half % 2 :: 2]], recipe.centre)
-            parts.append(leading_components(data, count))
+        for matrix, count in zip(top.matrices, top.tables["components"]["components"], strict=True):
+            random = np.random.default_rng([recipe.seed, half // 2])
+            samples = random.permutation(matrix.values.shape[1])[half % 2 :: 2]
+            parts.append(matrix.components(count, samples))
         vectors = eigenvectors(parts, members.modules).vectors
         if not vectors.size:
             return np.zeros(members.modules)
@@ -117,7 +122,7 @@ def _factors(cohorts: Sequence[Cohort], basis: Floats, centre: bool) -> dict[str
     names = _vector_names(len(basis))
     tables, sigmas = {"v": pd.DataFrame(basis, cohorts[0].genes, names)}, {}
     for cohort in cohorts:
-        u, sigmas[cohort.name] = left_factors(scaled(cohort.values, centre), basis)
+        u, sigmas[cohort.name] = interruptible(left_factors, scaled(cohort.values, centre), basis)
         tables[f"u.{cohort.name}"] = pd.DataFrame(u, cohort.samples, names)
     return tables | {"sigma": pd.DataFrame(sigmas, names.rename("vector"))}
 
@@ -126,6 +131,7 @@ def varimax(vectors: Floats, tolerance: float = _TOLERANCE) -> Floats:
     """The orthonormal basis of the columns' span whose squared loadings vary most."""
     basis = rotated = np.linalg.qr(vectors).Q
     for _ in range(_MOST_ROUNDS):
+        stop_if_abandoned()
         squares = rotated * rotated
         left, _, right = np.linalg.svd(basis.T @ (rotated * (squares - squares.mean(axis=0))))
         rotated, before = basis @ (left @ right), rotated
