@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from measure import GENEBRAID, arguments, process, row, seconds, versus
+from measure import GENEBRAID, arguments, ctrl_c, process, row, seconds, versus
 
 import genebraid
 from genebraid.simulation.cohorts import write_cohort
@@ -79,6 +79,18 @@ def whole_genome(scratch, genes, samples):
         row(work, f"{cost.seconds:.3g} s", "", f"{cost.gigabytes:.2f} GB", "under 2 GB")
 
 
+def interrupted(scratch, genes, samples):
+    """In two large cohorts, whose decompositions are the longest single calls."""
+    cohorts, files = simulated(genes, samples), [scratch / f"large{n}.tsv" for n in range(2)]
+    for place, file in enumerate(files):
+        values = np.hstack([own.values for own in cohorts[place::2]])
+        names = [f"{file.stem}_{n}" for n in range(values.shape[1])]
+        write_cohort(replace(cohorts[0], values=values, samples=names, clinical=None), file)
+    for recipe in ("paper", "default"):
+        words = ["modules", *files, "--method", "hogsvd", "--recipe", recipe]
+        ctrl_c(f"HO-GSVD {recipe} recipe, {size_of(cohorts)}", words, (1, 3, 5, 7, 10, 14))
+
+
 def real(data, out):
     tables = [word for f in data.glob("tcga/*.pairs.samples.tsv") for word in ("--samples", f)]
     tumours = [*data.glob("tcga/*.pairs.log2.tsv.gz"), *tables, "--where", "group=tumour"]
@@ -97,5 +109,6 @@ if __name__ == "__main__":
         against_dense(Path(folder), 1000, 400, "")
         if not TINY:
             against_dense(Path(folder), 4973, 4000, "50x")
-        whole_genome(Path(folder), *((1200, 400) if TINY else (20000, 4000)))
+        for measure in (whole_genome, interrupted):
+            measure(Path(folder), *((1200, 400) if TINY else (20000, 4000)))
         real(data, Path(folder, "tcga"))

@@ -3,6 +3,7 @@
 import argparse
 import compileall
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -51,6 +52,31 @@ def process(*command, **environment):
             sys.exit(f"{command} failed:\n{done.stderr[-2000:]}")
         kilobytes, user, system = map(float, peak.read_text().split())
         return Cost(seconds, kilobytes * 1024 / 1e9, done.stdout, user + system)
+
+
+def ctrl_c(work, command, waits):
+    """The row of the slowest answer to Ctrl-C, sent so many seconds after a new start."""
+    answers = []
+    for wait in waits:
+        with (
+            tempfile.TemporaryDirectory() as out,
+            subprocess.Popen(
+                [*GENEBRAID, *map(str, command), "-o", out],
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                # A shell's background job would hand down an ignored Ctrl-C.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            ) as running,
+        ):
+            try:
+                if running.wait(wait):
+                    sys.exit(f"{command} failed.")
+                break
+            except subprocess.TimeoutExpired:
+                running.send_signal(signal.SIGINT)
+                answers.append(seconds(running.wait, 1))
+    slowest = f"{max(answers):.2f} s" if answers else "it had finished"
+    row(f"Ctrl-C in {work}: the slowest of {len(answers)}", slowest, target="2 s")
 
 
 def seconds(function, repeats=3):

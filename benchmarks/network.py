@@ -7,7 +7,7 @@ from pathlib import Path
 import igraph
 import leidenalg
 import numpy as np
-from measure import GENEBRAID, arguments, process, row, seconds, versus
+from measure import GENEBRAID, arguments, ctrl_c, process, row, seconds, versus
 from module_peers import pgcna2, wgcna
 from products import bare_products, network_seconds, paper_sized_study
 from scipy.stats import rankdata
@@ -66,7 +66,7 @@ def paper_size(scratch):
         cohorts = paper_sized_study(equal).cohorts
         ours, genes = network_seconds(cohorts, keep_variant=1 if equal else 0.8)
         bare = bare_products(genes, [len(cohort.samples) for cohort in cohorts])
-        work = f"Network: 26 {label} cohorts, {genes:,} genes, 7,464 samples"
+        work = f"Default search: 26 {label} cohorts, {genes:,} genes, 7,464 samples"
         row(
             work,
             f"{ours:.1f} s",
@@ -119,9 +119,18 @@ def communities(data, runs=100):
     )
 
 
+def interrupted_evaluation(data):
+    breast = sorted((data / "cohorts/breast").glob("*.tsv.gz"))
+    words = ["evaluate", *breast, "--gene-sets", data / "knowledge/cancer_drivers.gmt"]
+    words += ["--edges-per-gene", 3, "--runs", 1, "--baseline-runs", 1000]
+    for baseline in ("unpruned", "power", "sigmoid", "k-means", "linkage", "ipcc"):
+        ctrl_c(f"`evaluate --baseline {baseline}`", [*words, "--baseline", baseline], (12, 24))
+
+
 if __name__ == "__main__":
     given = arguments(__doc__, pgcna2="pgcna2.py; without it that peer is left out")
     with tempfile.TemporaryDirectory() as folder, genebraid.quiet():
         whole_processes(given.data, given.pgcna2, Path(folder))
         paper_size(Path(folder))
         communities(given.data)
+        interrupted_evaluation(given.data)

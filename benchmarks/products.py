@@ -6,9 +6,12 @@ import numpy as np
 from measure import seconds
 
 import genebraid
-from genebraid.methods.pgcna.build import build_network
-from genebraid.methods.pgcna.profiles import profiles_of
+from genebraid.methods.evidence.pool import Pool
+from genebraid.methods.pgcna.build import network_genes
+from genebraid.methods.pgcna.discovery import Views
 from genebraid.methods.pgcna.recipes import Recipe
+from genebraid.methods.pgcna.resampling import candidates
+from genebraid.methods.pgcna.search import best_partners
 from genebraid.runtime.parallel import in_threads
 from genebraid.runtime.workers import open_workers
 
@@ -41,13 +44,11 @@ def paper_sized_study(equal):
     return genebraid.simulate(2, genes=21_500, samples=samples, modules=40)
 
 
-def network_seconds(cohorts, keep_variant, scheduler=None):
-    """From ranks to edges, and the number of genes."""
-    profiles = [profiles_of(cohort, "spearman", keep_variant, "measured") for cohort in cohorts]
-    found = []
-    with open_workers(None, scheduler) as workers:
-        needed = math.ceil(len(cohorts) / 3)
-        took = seconds(
-            lambda: found.append(build_network(profiles, workers, Recipe(min_cohorts=needed))), 1
-        )
-    return took, len(found[0].genes)
+def network_seconds(cohorts, keep_variant):
+    """From damped ranks to each gene's best partners, as by default; and the number of genes."""
+    recipe = Recipe(keep_variant=keep_variant)
+    profiles = [Views.of(cohort, recipe).searched for cohort in cohorts]
+    genes = network_genes(profiles, recipe.required_cohorts(len(cohorts)))
+    with open_workers(None) as workers:
+        how = candidates(recipe), recipe.prior, False, workers
+        return seconds(lambda: best_partners(Pool(profiles, genes, None), *how), 1), len(genes)

@@ -1,14 +1,12 @@
 """Very many features, very many cohorts under a memory limit, a cluster, and Ctrl-C."""
 
-import signal
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
 from distributed import Client, LocalCluster
-from measure import GENEBRAID, process, row, seconds
+from measure import GENEBRAID, ctrl_c, process, row, seconds
 from products import bare_products, network_seconds
 
 import genebraid
@@ -25,29 +23,15 @@ def many_features(folder):
     file, sets, out = folder / "probes.tsv", folder / "sets.gmt", folder / "probes"
     write_cohort(study.cohorts[0], file)
     write_gene_sets(study.gene_sets, sets)
-    command = [
-        *GENEBRAID,
-        "modules",
-        file,
-        "-o",
-        out,
-        "--keep-variant",
-        "1",
-        "--algorithm",
-        "louvain",
-        "--runs",
-        "1000",
-    ]
-    for wait in (1.5, 8):
-        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as running:
-            time.sleep(wait)
-            running.send_signal(signal.SIGINT)
-            row(f"Ctrl-C after {wait} s", f"{seconds(running.wait, 1):.2f} s", target="2 s")
+    words = ["modules", file, "--keep-variant", 1, "--algorithm", "louvain", "--runs", 1000]
+    ctrl_c("`modules`, 180,000 features", words, (1, 1.5, 2, 3, 8, 45, 60))
     row(
         "180,000 features x 200 samples, 1,000 Louvain runs",
-        shown(process(*command)),
-        target="3 min, 1 GB",
+        shown(process(*GENEBRAID, *words, "-o", out)),
+        target="3 min",
     )
+    tight = process(*GENEBRAID, *words[:-1], 200, "-o", folder / "small", "--memory", "1GB")
+    row("The same with 200 runs and `--memory 1GB`", shown(tight), target="1 GB")
     ours, genes = network_seconds(study.cohorts, keep_variant=1)
     bare = bare_products(genes, [200])
     row(
