@@ -74,6 +74,9 @@ def test_a_study_curates_what_it_finds_and_does_neither_twice(small, tmp_path, c
     first = genebraid.run(home / "s.toml", home / "out")
     assert first.scores["sim1_rnaseq"].columns[0] == "Mine"
     assert genebraid.run(home / "s.toml", home / "out").steps == first.steps
+    (home / "s.toml").write_text(study + "[modules]\nruns = 2")
+    assert genebraid.run(home / "s.toml", home / "out").scores["sim1_rnaseq"].columns[0] == "M1"
+    assert not (home / "out/found").exists()
     assert not (home / "out/earlier").exists()
 
 

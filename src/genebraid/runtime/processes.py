@@ -29,7 +29,10 @@ class _Task(NamedTuple):
 
 
 class Processes:
-    """They share tasks with the thread that asks for the `results`. A task writes no file."""
+    """They share tasks with the thread that asks for the `results`.
+
+    A task may be killed at any moment, and done again.
+    """
 
     def __init__(self, module: str) -> None:
         """Each process imports `module` before it takes a task."""

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import io
+from contextlib import redirect_stderr
 from dataclasses import KW_ONLY, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +13,7 @@ import genebraid
 from genebraid.core.errors import InputError
 from genebraid.core.options import Option, Seed
 from genebraid.runtime.console import note, say
+from genebraid.runtime.resources import usable_cores
 from genebraid.steps.common import Threads
 from genebraid.steps.declaration import Step, declare
 
@@ -67,20 +71,24 @@ class Demo(Step["genebraid.Result"]):
 
     def run(self, job: Job) -> genebraid.Result:
         from genebraid.io.folder import ResultFolder, Work
+        from genebraid.runtime.processes import Processes
 
         out, folder = Path(self.out), ResultFolder(self.out)
         if (steps := folder.records()) and "simulate" not in steps:
             raise InputError(
                 f"{out} holds results of your own, which the demo would replace. Use -o."
             )
-        with folder.locked():
+        cores = usable_cores(self.threads)
+        with folder.locked(), Processes("genebraid.study.work") as other:
+            other.start(min(cores - 1, 1))
             folder.run_for_files(Work("simulate", options={"seed": self.seed}), self._write_inputs)
+            study = out / "inputs/pancancer/study.toml"
+            other.submit(partial(_run_unheard, study, out / "pancancer", max(cores // 2, 1)))
             say("\n== One cancer in several cohorts, by PGCNA ==")
-            result = genebraid.run(out / "inputs/pgcna/study.toml", out, threads=self.threads)
+            result = genebraid.run(out / "inputs/pgcna/study.toml", out, threads=cores - cores // 2)
             say("\n== Several cancers, by differential expression and HO-GSVD ==")
-            genebraid.run(
-                out / "inputs/pancancer/study.toml", out / "pancancer", threads=self.threads
-            )
+            for _, said in other.results():
+                say(said.rstrip())
         say(
             f"\nOpen these in a browser. All their data are simulated.\n"
             f"  {out / 'report.html'}\n  {out / 'pancancer' / 'report.html'}\n"
@@ -97,6 +105,13 @@ class Demo(Step["genebraid.Result"]):
             ("pancancer", unpaired, _PANCANCER),
         ):
             (simulation.write(staging / "inputs" / name) / "study.toml").write_text(study, "utf-8")
+
+
+def _run_unheard(study: Path, out: Path, threads: int) -> str:
+    """Returns what it would have said."""
+    with redirect_stderr(io.StringIO()) as said:
+        genebraid.run(study, out, threads=threads)
+    return said.getvalue()
 
 
 demo = declare("demo", Demo, example="-o genebraid-demo")

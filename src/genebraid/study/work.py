@@ -1,6 +1,6 @@
 """A study's calls, made in its result folder."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cache
 from importlib import import_module
@@ -90,7 +90,7 @@ def _state(calls: list[Call], folder: ResultFolder | None) -> str:
         asked.append([call.step, str(call.place(ResultFolder("")).path), call.keys, options])
     if folder is not None:
         files = [folder.path / name for own in folder.records().values() for name in own["files"]]
-        files += [*folder.files(), *sorted(folder.path.rglob(MANIFEST))]
+        files += [*folder.files(), *(own.path / MANIFEST for own in _folders_in(folder))]
         asked.append(
             [folder.path.resolve().name, *(file.is_file() and file_hash(file) for file in files)]
         )
@@ -100,11 +100,21 @@ def _state(calls: list[Call], folder: ResultFolder | None) -> str:
 def _retire_what_is_not_asked(folder: ResultFolder, calls: list[Call]) -> None:
     asked = {(call.place(folder).path, key) for call in calls for key in call.keys}
     asked |= {(path, "enrich_de") for path, key in asked if key == "enrich"}
+    homes = {own.path for own in (folder, *folder.children())}
+    for own in _folders_in(folder):
+        _retire(own, [key for key in own.records() if (own.path, key) not in asked])
+        if own.path not in homes:
+            own.clear_if_unused()
+
+
+def _folders_in(folder: ResultFolder) -> Iterator[ResultFolder]:
+    """It, and the result folders in it that a study writes."""
+    made = folder.records().get("modules", {})
+    if (made.get("command"), made.get("by")) == ("curate", "study"):
+        yield from filter(ResultFolder.records, [ResultFolder(folder.path / AS_FOUND)])
     for home in (folder, *folder.children()):
-        for own in (home, *home.analyses()):
-            _retire(own, [key for key in own.records() if (own.path, key) not in asked])
-            if own is not home:
-                own.clear_if_unused()
+        yield home
+        yield from home.analyses()
 
 
 def _retire(folder: ResultFolder, keys: Collection[str]) -> None:
