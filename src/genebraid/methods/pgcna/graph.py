@@ -166,7 +166,7 @@ def _move_nodes(
     queue, following = np.empty(size + 1, np.uint32), np.empty(size + 1, np.uint32)
     for place in range(size):
         queue[place] = order[place]
-    queued, waiting, moved = np.ones(size, np.uint8), size, False
+    idle, waiting, moved = np.zeros(size, np.uint8), size, False
     while waiting:
         added = 0
         for place in range(waiting):
@@ -174,7 +174,7 @@ def _move_nodes(
                 ahead = queue[place:waiting][:_FETCHED]
                 empty[size] = _fetch(starts, neighbours, weights, strength, community, ahead)
             node = queue[place]
-            queued[node] = 0
+            idle[node] = 1
             own, first, last = community[node], starts[node], starts[node + 1]
             for edge in range(first, last):
                 link[community[neighbours[edge]]] += weights[edge]
@@ -200,9 +200,9 @@ def _move_nodes(
             empties += members[own] == 0
             for edge in range(first, last):
                 neighbour = neighbours[edge]
-                wanted = (queued[neighbour] == 0) & (community[neighbour] != best)
+                wanted = (idle[neighbour] == 1) & (community[neighbour] != best)
                 following[added] = neighbour
-                queued[neighbour] |= wanted
+                idle[neighbour] -= wanted
                 added += wanted
         queue, following, waiting = following, queue, added
     return moved
@@ -276,8 +276,8 @@ def _merged(
         sums[group[node]] += strength[node]
     for own in range(groups):
         room[own + 1] += room[own]
-    filled = room.copy()
-    targets, merged = np.empty(room[groups], np.uint32), np.empty(room[groups], np.float32)
+    filled, edges = room.copy(), np.int64(room[groups])
+    targets, merged = np.empty(edges, np.uint32), np.empty(edges, np.float32)
     for node in range(len(group)):
         own = group[node]
         slot = np.uint64(filled[own])

@@ -109,4 +109,6 @@ def _panel(profiles: Sequence[Profiles], all_rows: Integers, size: int, first: i
         np.take(span, wanted - wanted[0], axis=0, out=out, mode="clip")
         offset[cohort, present] = start + own.samples * np.arange(len(wanted))
         length[cohort, present] = own.length[wanted]
-    return Panel(first, values, offset, length)
+    if dtype == np.int16:
+        return Panel(first, values, np.empty(0, np.float32), offset, length)
+    return Panel(first, np.empty(0, np.int16), values, offset, length)

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from genebraid.core.arrays import Array, Floats, Integers
-from genebraid.runtime.compiled import inner_kernel, kernel, summing_kernel
+from genebraid.runtime.compiled import inner_kernel, inner_summing_kernel, kernel
 
 TILE = 384
 SIGNIFICANCE = 0.05
@@ -36,15 +36,17 @@ class Panel(NamedTuple):
     ----------
     first
         The number of the first gene.
-    values
-        All profiles, end to end.
+    whole, real
+        All profiles, end to end, as int16 or as float32. The other is empty: with one field for
+        both, the whole search would be compiled twice.
     offset, length
-        Cohorts x genes: where a profile starts in `values`, and its Euclidean length, which is 0
+        Cohorts x genes: where a profile starts, and its Euclidean length, which is 0
         where the cohort lacks the gene.
     """
 
     first: int
-    values: Array
+    whole: Integers
+    real: Floats
     offset: Integers
     length: Floats
 
@@ -277,16 +279,17 @@ def _units(
     panel: Panel, cohort: int, first: int, genes: Integers, samples: int, out: Floats
 ) -> None:
     """The profiles at unit length."""
-    values = panel.values
+    whole, real = panel.whole, panel.real
     for place in range(len(genes)):
         gene, start = first + genes[place], np.uint64(place * samples)
         offset = np.uint64(panel.offset[cohort, gene])
         scale = np.float32(1 / panel.length[cohort, gene])
         for sample in range(np.uint64(samples)):
-            out[start + sample] = np.float32(values[offset + sample]) * scale
+            value = np.float32(whole[offset + sample]) if len(whole) else real[offset + sample]
+            out[start + sample] = value * scale
 
 
-@summing_kernel
+@inner_summing_kernel
 def _dot(a: Array, a_offset: int, b: Array, b_offset: int, samples: int) -> float:
     total = 0.0
     for sample in range(np.uint64(samples)):
@@ -316,7 +319,10 @@ def _median(
         if lengths == 0:
             continue
         a, b = rows.offset[cohort, row], columns.offset[cohort, column]
-        r = _dot(rows.values, a, columns.values, b, search.samples[cohort]) / lengths
+        if len(rows.whole):
+            r = _dot(rows.whole, a, columns.whole, b, search.samples[cohort]) / lengths
+        else:
+            r = _dot(rows.real, a, columns.real, b, search.samples[cohort]) / lengths
         r = r if r < 1 else 1.0
         passes = abs(r) >= search.critical[cohort]
         if cohort >= screened:
