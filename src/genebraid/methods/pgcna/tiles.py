@@ -74,6 +74,8 @@ class _Tile(NamedTuple):
 
     Attributes
     ----------
+    shared
+        The cohorts that have both genes.
     bar
         The median correlation that the pair needs.
     weak, unsure
@@ -82,9 +84,10 @@ class _Tile(NamedTuple):
     alive
         For each row, the pairs that are not out.
     ceiling
-        Cohorts x rows x columns: the correlation, rounded up to `_STEPS`.
+        Rows x cohorts x columns: the correlation, rounded up to `_STEPS`.
     """
 
+    shared: Integers
     bar: Floats
     weak: Integers
     unsure: Integers
@@ -113,11 +116,11 @@ def search_panels(
     table, (cohorts, height) = np.zeros((len(floor), search.partners, 4)), rows.length.shape
     edge = min(TILE, max(height, columns.length.shape[1]))
     bar, product = np.empty((edge, edge), np.float32), np.empty(edge * edge, np.float32)
-    weak, unsure = np.empty((2, edge, edge), np.int16)
-    alive, chosen = np.empty(edge, np.int64), np.empty((2, edge), np.uint32)
+    shared, weak, unsure = np.empty((3, edge, edge), np.int16)
+    alive, chosen = np.empty(edge, np.int64), np.empty((2, max(edge, cohorts)), np.uint32)
     left, right = np.empty((2, edge * max(search.samples[-1], cohorts)), np.float32)
-    ceiling, found = np.empty((cohorts, edge, edge), np.int8), np.empty((2, cohorts))
-    tile = _Tile(bar, weak, unsure, alive, ceiling, chosen, found, product, left, right)
+    ceiling, found = np.empty((edge, cohorts, edge), np.int8), np.empty((2, cohorts))
+    tile = _Tile(shared, bar, weak, unsure, alive, ceiling, chosen, found, product, left, right)
     _search(rows, columns, search, floor.copy(), table, tile)
     gene, place = np.nonzero(table[:, :, SCORE])
     return gene + np.where(gene < height, rows.first, columns.first - height), table[gene, place]
@@ -168,7 +171,7 @@ def _start(
             m = shared[j]
             bar[i, j] = (own if own < floors[j] else floors[j]) * (m + np.float32(prior)) / m
             weak[i, j] = unsure[i, j] = np.int32(m) >> 1 if m > 0 else -1
-            alive = np.int32(alive + (m > 0))
+            tile.shared[i, j], alive = np.int32(m), np.int32(alive + (m > 0))
         tile.alive[i] = alive
 
 
@@ -208,7 +211,7 @@ def _screen(
             most = r[j] + error
             weak[i, j] -= most < bar[i, j]
             unsure[i, j] -= abs(r[j]) + error < critical
-            ceiling[cohort, i, j] = np.int32(np.ceil(most * steps) if most < 1 else steps)
+            ceiling[i, cohort, j] = np.int32(np.ceil(most * steps) if most < 1 else steps)
             alive = np.int16(alive + ((weak[i, j] | unsure[i, j]) >= 0))
         tile.alive[i] = alive
     return True
@@ -228,33 +231,36 @@ def _finish(
     tile: _Tile,
 ) -> None:
     """Offer each pair that is left to both of its genes."""
+    known = tile.chosen[0]
     for i in range(len(tile.alive)):
-        j, row = -1, top + i
+        j, row, count = -1, top + i, 0
+        for cohort in range(screened if tile.alive[i] else 0):
+            known[count] = cohort
+            count += rows.length[cohort, row] > 0
         for _ in range(tile.alive[i]):
             j += 1
             while (tile.weak[i, j] | tile.unsure[i, j]) < 0:
                 j += 1
-            column, m, short = side + j, 0, 0
+            column, m = side + j, np.int64(tile.shared[i, j])
             least = floor[row] if floor[row] < floor[shift + column] else floor[shift + column]
-            for cohort in range(len(search.samples)):
-                m += rows.length[cohort, row] * columns.length[cohort, column] > 0
             bar = least * (m + search.prior) / m - 10 / _TIE_GRID
             # Floors have risen since the screen, and an even count's median lies between two.
-            below, above = -1.0 * _STEPS, 1.0 * _STEPS
-            for cohort in range(screened):
-                has = rows.length[cohort, row] * columns.length[cohort, column] > 0
-                most = np.float64(tile.ceiling[cohort, i, j] if has else _STEPS)
-                fails = most < bar * _STEPS
-                short += fails & has
-                below = most if fails & (most > below) else below
-                above = most if (not fails) & (most < above) else above
+            steps = math.ceil(bar * _STEPS) if bar < 1 else _STEPS
+            short, below, above = 0, -_STEPS, _STEPS
+            for place in range(count):
+                most = np.int64(tile.ceiling[i, known[place], np.uint64(j)])
+                fails = most < steps
+                short += fails
+                below = max(below, most - 2 * _STEPS * (not fails))
+                above = min(above, most + 2 * _STEPS * fails)
             if 2 * short + (below + above < 2 * bar * _STEPS) > m:
                 continue
             weak, unsure = m // 2 - short, int(tile.unsure[i, j])
             r = _median(rows, row, columns, column, search, bar, screened, weak, unsure, tile.found)
             score = np.rint(r * (m / (m + search.prior)) * _TIE_GRID) / _TIE_GRID
-            if score > 0 and score >= least:
+            if score > 0 and score >= floor[row]:
                 _offer(table, floor, row, score, float(columns.first + column), r, float(m))
+            if score > 0 and score >= floor[shift + column]:
                 _offer(table, floor, shift + column, score, float(rows.first + row), r, float(m))
 
 
