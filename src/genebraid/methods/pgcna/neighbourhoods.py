@@ -28,13 +28,15 @@ from genebraid.methods.pgcna.resampling import candidates, resample
 from genebraid.methods.pgcna.search import best_partners
 from genebraid.methods.pgcna.stability import module_tables
 from genebraid.methods.pgcna.tiles import partners_in
-from genebraid.runtime.console import note, quiet
-from genebraid.runtime.parallel import thread_map
+from genebraid.runtime.console import note, progress, quiet
+from genebraid.runtime.parallel import in_threads, stop_if_abandoned
 from genebraid.runtime.resources import usable_cores
 from genebraid.runtime.workers import Threads
 
 # What is left once the module's own score is taken out is slight, even between cell types.
 LEAST_EXCESS = 0.01
+# With fewer genes, and fewer values, a module's work is mostly Python's, for which threads queue.
+_MANY_GENES, _MANY_VALUES = 300, 300_000
 _NO_GENES = np.zeros(0, int)
 _NO_LINKS: Columns = {
     "source": _NO_GENES,
@@ -155,7 +157,19 @@ def find_neighbourhoods(
             found[table]["parent"] = as_text(["+".join(groups[name])] * len(found[table]["module"]))
         return found
 
-    found = thread_map(inside, list(groups), threads, "Neighbourhoods")
+    sizes = {name: sum(len(rows_in[own]) for own in group) for name, group in groups.items()}
+    by_name: dict[str, dict[str, Columns]] = {}
+    with progress("Neighbourhoods", len(groups)) as advance:
+
+        def work(names: list[str]) -> None:
+            for name in names:
+                stop_if_abandoned()
+                by_name[name] = inside(name)
+                advance(1)
+
+        tasks = _tasks(sizes, sum(own.samples for own in profiles))
+        list(in_threads(work, tasks, threads, ahead=len(tasks)))
+    found = [by_name[name] for name in groups]
     for name in (name for name, own in zip(groups, found, strict=True) if not own):
         note(f"{name} has no edges inside it, and so no neighbourhoods.")
     nothing = as_text([])
@@ -184,6 +198,13 @@ def find_neighbourhoods(
         "modules": neighbourhoods,
         "table": table[["gene", "module", "neighbourhood", "weight"]],
     }
+
+
+def _tasks(sizes: Mapping[str, int], samples: int) -> list[list[str]]:
+    """All small groups together, and each other alone."""
+    least = min(_MANY_GENES, _MANY_VALUES / max(samples, 1))
+    small = [name for name, size in sizes.items() if size < least]
+    return [small, *([name] for name, size in sizes.items() if size >= least)]
 
 
 def _turned(pool: Pool, cohorts: Flags, genes: Integers, signs: Floats, names: pd.Index) -> Pool:
