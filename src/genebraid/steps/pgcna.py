@@ -62,7 +62,7 @@ class Pgcna(Recipe):
         from genebraid.runtime.workers import open_workers
 
         cores, limit = usable_cores(self.threads), usable_memory(self.memory)
-        shapes = [source.estimated_shape() for source in job.cohorts]
+        shapes = list(in_threads(lambda source: source.estimated_shape(), job.cohorts, cores))
         plan = MemoryPlan.make(shapes, Views.bytes_per_value(self), cores, limit)
         sets = job.gene_sets(None) if self.gene_sets else None
 

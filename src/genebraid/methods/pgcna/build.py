@@ -84,9 +84,7 @@ class Edges(NamedTuple):
 def best_edges(partners: Integers, scores: Floats, recipe: Recipe) -> Edges:
     """The union of each gene's best edges, from genes x candidates tables. Ties go to the first."""
     count, shares_circles = recipe.edges_per_gene, recipe.edge_weight == "shared"
-    best, places = np.empty(
-        (2, len(partners), min(max(count, CIRCLE), partners.shape[1])), np.int32
-    )
+    best, places = np.empty((2, *partners.shape), np.int32)
     _best_first(np.ascontiguousarray(partners, np.int32), scores.astype(float), best, places)
     count = min(count, best.shape[1])
     found = np.empty((len(best) * count, 4), np.int64)
@@ -115,15 +113,13 @@ def links_of(table: Floats, recipe: Recipe) -> Columns:
 
 @kernel
 def _best_first(partners: Integers, scores: Floats, best: Integers, places: Integers) -> None:
-    """Each gene's `best` partners, or -1, and their `places` among its candidates."""
+    """Each gene's partners, `best` first (-1 for none), and their `places` among its candidates."""
     for gene in range(len(scores)):
         for place in range(scores.shape[1]):
             own, rank = scores[gene, place], 0
             for other in range(scores.shape[1]):
                 rank += (scores[gene, other] > own) | (scores[gene, other] == own) & (other < place)
-            if rank < best.shape[1]:
-                best[gene, rank] = partners[gene, place] if own > 0 else -1
-                places[gene, rank] = place
+            best[gene, rank], places[gene, rank] = partners[gene, place] if own > 0 else -1, place
 
 
 @kernel
@@ -135,9 +131,10 @@ def _list_edges(
     A gene's circle is itself and its best partners. Inside a module circles overlap. An edge that
     chance made, or that ties a gene to a hub of everything, joins two circles that do not.
     """
-    (size, width), edges = best.shape, 0
+    size, edges = len(best), 0
+    circle = best.shape[1] if best.shape[1] < CIRCLE else CIRCLE
     for gene in range(size):
-        for rank in range(width if width < CIRCLE else CIRCLE):
+        for rank in range(circle):
             in_circle_of[best[gene, rank]] = gene
         in_circle_of[gene], in_circle_of[-1] = gene, -1
         for rank in range(count):
@@ -145,9 +142,10 @@ def _list_edges(
             if partner < 0:
                 continue
             shared, is_listed = np.int64(in_circle_of[partner] == gene), False
-            for other in range(width):
-                shared += (other < CIRCLE) & (in_circle_of[best[partner, other]] == gene)
-                is_listed |= (other < count) & (partner < gene) & (best[partner, other] == gene)
+            for other in range(circle):
+                shared += in_circle_of[best[partner, other]] == gene
+            for other in range(count):
+                is_listed |= (partner < gene) & (best[partner, other] == gene)
             found[edges, 0] = gene * size + partner if gene < partner else partner * size + gene
             found[edges, 1], found[edges, 2], found[edges, 3] = gene, places[gene, rank], shared
             edges += not is_listed

@@ -65,13 +65,20 @@ def resample(pool: Pool, partners: Integers, recipe: Recipe) -> tuple[Floats, Re
         for level, times in enumerate(LEVELS):
             own = partition(graph, "louvain", recipe.resolution * times, recipe.seed, 0)
             labels[level, half] = own
-            hubs[level, half] = (-graph.strength_inside(own)).argsort(kind="stable")
+            hubs[level, half] = _falling(graph.strength_inside(own))
         return edges
 
     total = np.zeros(partners.shape)
     for edges in in_threads(cluster, range(2 * SPLITS), pool.threads):
         total[edges.gene, edges.place] += edges.weight
     return total, Resampled(labels, hubs)
+
+
+def _falling(strength: Floats) -> Integers:
+    """A stable argsort. Positive floats sort as their bits do, and numpy sorts integers faster."""
+    keys = np.arange(len(strength)) - (strength.view(np.int32).astype(np.int64) << 32)
+    keys.sort()
+    return keys & 0xFFFFFFFF
 
 
 def summed_graph(partners: Integers, weights: Floats) -> Graph:
