@@ -241,14 +241,14 @@ def _finish(
             j += 1
             while (tile.weak[i, j] | tile.unsure[i, j]) < 0:
                 j += 1
-            column, m = side + j, np.int64(tile.shared[i, j])
+            column, m = side + j, int(tile.shared[i, j])
             least = floor[row] if floor[row] < floor[shift + column] else floor[shift + column]
             bar = least * (m + search.prior) / m - 10 / _TIE_GRID
             # Floors have risen since the screen, and an even count's median lies between two.
             steps = math.ceil(bar * _STEPS) if bar < 1 else _STEPS
             short, below, above = 0, -_STEPS, _STEPS
             for place in range(count):
-                most = np.int64(tile.ceiling[i, known[place], np.uint64(j)])
+                most = int(tile.ceiling[i, known[place], np.uint64(j)])
                 fails = most < steps
                 short += fails
                 below = max(below, most - 2 * _STEPS * (not fails))
