@@ -79,10 +79,15 @@ class GeneSets:
     def matrix_over(self, genes: pd.Index, names: pd.Index | None = None) -> sparse.csr_array:
         """Sets x `genes`, after calling our genes by `names`. Other genes are left out."""
         target = genes.get_indexer(self.genes if names is None else names)
-        known = np.flatnonzero(target >= 0)
-        moved = self.matrix @ incidence(known, target[known], (len(self.genes), len(genes)))
-        moved.data[:] = 1
-        return sparse.csr_array(moved)
+        columns = target.astype(np.int32).take(self.members)
+        known = np.flatnonzero(columns >= 0)
+        starts = known.searchsorted(self.starts).astype(np.int32)
+        ones, shape = np.ones(len(known), np.int32), (len(self), len(genes))
+        moved = sparse.csr_array((ones, columns.take(known), starts), shape=shape)
+        if np.bincount(target + 1)[1:].max(initial=0) > 1:  # two of ours have one name
+            moved.sum_duplicates()
+            moved.data[:] = 1
+        return moved
 
     def renamed(self, names: pd.Index) -> Self:
         """With `names` in place of `genes`. Genes that get the same name become one."""

@@ -9,7 +9,7 @@ from threading import Lock
 from typing import Any
 
 _quiet: ContextVar[bool] = ContextVar("quiet", default=False)
-_bar_is_open: ContextVar[bool] = ContextVar("bar_is_open", default=False)
+_only_bar = Lock()
 _said: ContextVar[set[str] | None] = ContextVar("said", default=None)
 _recorded: ContextVar[list[str] | None] = ContextVar("recorded", default=None)
 _transcript: ContextVar["Transcript | None"] = ContextVar("transcript", default=None)
@@ -128,14 +128,17 @@ def progress(description: str, total: float) -> Iterator[Callable[[float], None]
     """Show a bar on a terminal or in a notebook, and yield the function that advances it."""
     watched = sys.stderr.isatty() or "ipykernel" in sys.modules
     is_heard = (transcript := _transcript.get()) is None or transcript.is_heard
-    if _quiet.get() or _bar_is_open.get() or not watched or not is_heard:
+    if _quiet.get() or not watched or not is_heard or not _only_bar.acquire(blocking=False):
         yield lambda _: None
         return
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
+    try:
+        from rich.console import Console
+        from rich.markup import escape
+        from rich.progress import Progress
 
-    console = Console(stderr=True, force_jupyter=False, force_terminal=True)
-    with _setting(_bar_is_open, True), Progress(console=console, transient=True) as bar:
-        task = bar.add_task(escape(description), total=total)
-        yield lambda done: bar.advance(task, done)
+        console = Console(stderr=True, force_jupyter=False, force_terminal=True)
+        with Progress(console=console, transient=True) as bar:
+            task = bar.add_task(escape(description), total=total)
+            yield lambda done: bar.advance(task, done)
+    finally:
+        _only_bar.release()
