@@ -10,7 +10,7 @@ from scipy import stats
 import genebraid
 from genebraid.methods.pgcna import search, tiles
 from genebraid.methods.pgcna.build import build_network
-from genebraid.methods.pgcna.profiles import Scratch, profiles_of
+from genebraid.methods.pgcna.profiles import RowsOnDisk, Scratch, profiles_of
 from genebraid.methods.pgcna.recipes import Recipe
 from genebraid.runtime.workers import Threads
 
@@ -139,3 +139,14 @@ def test_panels_shrink_to_fit_the_memory(study):
     size = search.panel_size(profiles, 100_000, 2, spare_bytes=1e7)
     assert size < search.panel_size(profiles, 100_000, 2, spare_bytes=1e10)
     assert size * search.bytes_per_gene(profiles) * search.panels_in_memory(2) <= 1e7
+
+
+@pytest.mark.parametrize("start", [0, 2**31 - 8, 2**33])
+def test_rows_are_found_beyond_two_gigabytes_of_scratch(start):
+    class Offsets:
+        def read_into(self, offset, out):
+            out[:] = offset
+
+    rows = RowsOnDisk(Offsets(), start, (2_000_000, 300), np.dtype(np.int64))
+    first = np.int32(1_000_000)
+    assert (rows[first : first + 2] == start + 1_000_000 * 300 * 8).all()

@@ -71,7 +71,8 @@ class RowsOnDisk:
 
     def __getitem__(self, rows: slice) -> Array:
         out = np.empty((rows.stop - rows.start, self.shape[1]), self.dtype)
-        self.scratch.read_into(self.start + rows.start * self.shape[1] * out.itemsize, out)
+        first = int(rows.start)  # as an int32, the offset would overflow past 2 GB
+        self.scratch.read_into(self.start + first * self.shape[1] * out.itemsize, out)
         return out
 
 
