@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from genebraid.core.arrays import Array, Integers
+from genebraid.core.arrays import Integers
+from genebraid.core.columns import Columns, rows_of
 from genebraid.core.gene_sets import GeneSets
 from genebraid.core.modules import Modules
 from genebraid.core.stored import FDR, Fields
@@ -27,8 +28,6 @@ GENES_SHOWN = 50
 HEATMAP_MODULES = 100
 HEATMAP_SETS_PER_MODULE = 5
 _STATISTICS = ["overlap", "z", "p", "fdr", "log10_p", "log10_fdr"]
-
-Columns = dict[str, Array]
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ class _Tester:
         shown = [genes[members.indices[a:b][:GENES_SHOWN]] for a, b in _spans(members, kept)]
 
         def rows(sets: Integers) -> Columns:
-            return {"set": sets} | {name: column[sets] for name, column in tests.items()}
+            return {"set": sets} | rows_of(tests, sets)
 
         gene_lists = np.fromiter(shown, object, len(shown))
         return rows(listed), rows(significant[kept]) | {"folded": folded, "genes": gene_lists}
