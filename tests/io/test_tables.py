@@ -56,7 +56,7 @@ def test_one_column_no_header_and_chosen_columns(tmp_path):
         ("a,b\n1,2\n3,4\n5,6,7\n", "line 4: .* 3 fields"),
         ('a\tb\n1\t"2\n3\t4\n5\t6\n', "line 2: a quotation mark"),
         (b"\x89PNG\0\0", "not text"),
-        (gzip.compress(b"a\tb\n1\t2\n" * 100)[:-9], "cut off"),
+        (gzip.compress(b"a\tb\n1\t2\n" * 100, mtime=0)[:-9], "cut off"),
     ],
 )
 def test_damage_is_named(tmp_path, content, message):

@@ -19,7 +19,7 @@ GENE_INFO = "/ftp.ncbi.nlm.nih.gov/gene/DATA/GENE_INFO/Mammalia/Homo_sapiens.gen
 CHALLENGE = b"\xef\xbb\xbf\n<!-- wait --><script src=recaptcha.js></script>"
 SERIES = f"{GEO}/series/GSE1nnn/GSE1234"
 MSIGDB = "/data.broadinstitute.org/gsea-msigdb/msigdb/release"
-PACKED = gzip.compress(b"#tax_id\tGeneID\tSymbol\n9606\t1\tA1BG\n")
+PACKED = gzip.compress(b"#tax_id\tGeneID\tSymbol\n9606\t1\tA1BG\n", mtime=0)
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -66,7 +66,7 @@ def series(platform, rows, more=""):
         f'!Sample_geo_accession\t"GSM1"\n!Sample_platform_id\t"{platform}"\n'
         f'!series_matrix_table_begin\n"ID_REF"\t"GSM1"\n{rows}!series_matrix_table_end\n'
     )
-    return [gzip.compress(text.encode())]
+    return [gzip.compress(text.encode(), mtime=0)]
 
 
 def platform(name, gene):
@@ -135,7 +135,7 @@ def test_ncbis_counts_are_a_cohort_with_its_samples(server):
     )
     server.answers[address] = [
         CHALLENGE,
-        gzip.compress(b"GeneID\tGSM1\tGSM2\n7157\t90\t1\n672\t4\t0\n"),
+        gzip.compress(b"GeneID\tGSM1\tGSM2\n7157\t90\t1\n672\t4\t0\n", mtime=0),
     ]
     with pytest.raises(InputError, match="check for robots"):
         genebraid.fetch("geo", "GSE1234", retries=0)
@@ -145,7 +145,9 @@ def test_ncbis_counts_are_a_cohort_with_its_samples(server):
 
 
 def test_archives_become_folders(server):
-    samples = {f"GSM{n}_a.counts.txt.gz": gzip.compress(b"A\t%d\nB\t70\n" % n) for n in (1, 2)}
+    samples = {
+        f"GSM{n}_a.counts.txt.gz": gzip.compress(b"A\t%d\nB\t70\n" % n, mtime=0) for n in (1, 2)
+    }
     tables = {"tables/a.csv": b"gene,S\nA,1\n", "tables/b.csv": b"b", "__MACOSX/._a": b""}
     files = {"GSE1234_RAW.tar": archive("tar", samples), "more.zip": archive("zip", tables)}
     more = '!Series_supplementary_file\t"ftp://host/more.zip"\n!Sample_title\t"liver 1"\n'
