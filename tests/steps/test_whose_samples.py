@@ -7,6 +7,7 @@ from patient_data import maf_from, planted
 
 import genebraid
 from genebraid import InputError
+from genebraid.steps.cohort_source import CohortSource
 
 FRAME, MODULES, ACTIVITY = planted(60, modules=4, size=40, background=60)
 OTHER = planted(60, modules=4, size=40, background=60, seed=1)[0]
@@ -148,6 +149,15 @@ def namesakes(tmp_path, monkeypatch):
         frame.to_csv(f"{name}.tsv", sep="\t")
     for name in ("calls", "a"):
         MAF.to_csv(f"{name}.maf", sep="\t", index=False)
+
+
+def test_discovery_is_read_once_for_all_validation_cohorts(namesakes, monkeypatch):
+    genebraid.modules("a.tsv", "out", runs=1)
+    read, matrix = [], CohortSource._matrix
+    monkeypatch.setattr(CohortSource, "_matrix", lambda own: read.append(own.name) or matrix(own))
+    held = genebraid.preserve("out", ["a_again.tsv", "b.tsv"], permutations=20, threads=1)
+    assert {name: own.circular for name, own in held.items()} == {"a_again": True, "b": False}
+    assert read.count("a") == 1
 
 
 def test_run_gives_a_maf_to_its_own_cohort_alone(namesakes):

@@ -1,14 +1,11 @@
 """Which samples of a cohort the modules were found in, under whatever name."""
 
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from genebraid.core.cohort import Cohort
-from genebraid.core.errors import InputError
 from genebraid.prepare.counted import Identities
 from genebraid.steps.cohort_source import CohortSource
 from genebraid.steps.job import Job
@@ -49,12 +46,7 @@ def _cohort_of(used: pd.DataFrame) -> pd.Series:
 
 def _discovery(job: Job) -> Iterator[Identities]:
     """A cohort whose file is not at hand is known by its samples' names alone."""
-    sources: dict[str, CohortSource] = {}
-    with suppress(InputError):
-        sources = job.origin.cohorts()
-    known, where = {}, job.origin.options.get("where", ())
-    for name, source in sources.items():
-        known[name] = replace(job.origin.handed_down(source, ()), met=where).identities()
+    known = job.origin.identities.take()
     if (used := job.modules.samples) is None:
         yield from known.values()
         return

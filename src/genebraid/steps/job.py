@@ -222,12 +222,12 @@ class Job:
         return result
 
     def _keep_each(self, parts: list[CohortSource]) -> dict[str, Any]:
-        modules = Copies(self.modules)
+        modules, origin = Copies(self.modules), self.origin
 
         def keep(part: CohortSource) -> Any:
             own = modules.take()
             job = replace(self, part=replace(part, module_genes=own.genes))
-            job.__dict__["modules"] = own
+            job.__dict__.update(modules=own, origin=origin)
             return job.keep()
 
         with sharing_room():

@@ -6,7 +6,9 @@ only the identifiers, which give it the modules' gene names.
 
 import os
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +24,9 @@ from genebraid.io.folder import ResultFolder, Work
 from genebraid.io.manifest import Record
 from genebraid.io.tables import read_table
 from genebraid.io.text import is_path
+from genebraid.prepare.counted import Identities
 from genebraid.runtime.console import note
+from genebraid.runtime.remembered import Copies
 from genebraid.steps.cohort_source import SIDE_INPUTS, Annotation, CohortSource
 from genebraid.steps.common import SETTINGS
 
@@ -145,6 +149,16 @@ class Origin:
                 options=SETTINGS,
             )
         return found
+
+    @cached_property
+    def identities(self) -> Copies[dict[str, Identities]]:
+        """Who is in each of `cohorts`; none if a file is no longer at hand."""
+        sources: dict[str, CohortSource] = {}
+        with suppress(InputError):
+            sources = self.cohorts()
+        where = self.options.get("where", ())
+        as_then = {n: replace(self.handed_down(own, ()), met=where) for n, own in sources.items()}
+        return Copies({name: source.identities() for name, source in as_then.items()})
 
     def places(self, described: Any) -> list[Path]:
         """Where the file may be now: the study may have moved whole, or the folder alone."""
