@@ -16,7 +16,7 @@ import pyarrow.csv
 from genebraid.core.arrays import Array
 from genebraid.core.errors import DamagedError, InputError
 from genebraid.core.stored import StepResult
-from genebraid.stats.digits import DIGITS, significant
+from genebraid.io.table_text import as_lines, in_runs, rounded
 
 Stored = TypeVar("Stored", bound=StepResult)
 Layout = dict[str, Any]
@@ -32,18 +32,15 @@ def file_safe(name: str) -> str:
 def as_stored(result: Stored) -> Stored:
     """With its large tables rounded, so that a new result equals one that is read back."""
 
-    def rounded(table: Any, but: tuple[str, ...]) -> Any:
+    def short(table: Any, but: tuple[str, ...]) -> Any:
         if isinstance(table, Mapping):
-            return {key: rounded(own, but) for key, own in table.items()}
+            return {key: short(own, but) for key, own in table.items()}
         if table is None or table.empty:
             return table
-        chosen = (table.dtypes == "float64").to_numpy() & ~table.columns.isin(but)
-        values, names = table.loc[:, chosen].to_numpy(float), table.columns[chosen]
-        short = pd.DataFrame(significant(values, DIGITS), table.index, names)
-        return pd.concat([table.loc[:, ~chosen], short], axis=1)[table.columns]
+        return rounded(table, (table.dtypes == "float64").to_numpy() & ~table.columns.isin(but))
 
     tables = result.declared("rounded but").items()
-    changes = {name: rounded(getattr(result, name), but) for name, but in tables}
+    changes = {name: short(getattr(result, name), but) for name, but in tables}
     return replace(result, **changes) if changes else result
 
 
@@ -98,7 +95,7 @@ def _write(table: pd.DataFrame, folder: Path, file: str) -> Layout:
     ends = list(accumulate(len(list(run)) for _, run in groupby(kinds)))
     (folder / file).parent.mkdir(parents=True, exist_ok=True)
     with (folder / file).open("wb") as written:
-        written.write(_lines([_joined(_quoted(pa.array(names or [""])), len(names) or 1, "\t")]))
+        written.write(_lines([in_runs(_quoted(pa.array(names or [""])), len(names) or 1, "\t")]))
         for start in range(0, len(flat), step := 1 + _CELLS_AT_ONCE // max(len(names), 1)):
             runs = (flat.iloc[start : start + step, a:b] for a, b in pairwise([0, *ends]))
             written.write(_lines([cells for run in runs for cells in _cells(run)]))
@@ -109,7 +106,7 @@ def _cells(columns: pd.DataFrame) -> list[pa.Array]:
     """For columns of one type, pieces of each row."""
     kind = columns.dtypes.iloc[0]
     if isinstance(kind, np.dtype) and kind.kind in "fiu":
-        return [_joined(_numbers(columns.to_numpy().ravel()), columns.shape[1], "\t")]
+        return [in_runs(_numbers(columns.to_numpy().ravel()), columns.shape[1], "\t")]
     gap = "NA" if pd.api.types.is_numeric_dtype(kind) else ""
     texts = (own.astype(str).where(own.notna(), gap) for _, own in columns.items())
     return [_quoted(pa.array(text, pa.string())) for text in texts]
@@ -132,18 +129,11 @@ def _quoted(text: pa.Array) -> pa.Array:
     return pc.if_else(is_special, quoted, text)
 
 
-def _joined(cells: pa.Array, each: int, separator: str) -> pa.Array:
-    cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
-    starts = np.arange(0, len(cells) + 1, each, dtype=np.int32)
-    return pc.binary_join(pa.ListArray.from_arrays(starts, cells), separator)
-
-
 def _lines(pieces: list[pa.Array]) -> bytes:
     rows = pc.binary_join_element_wise(*pieces or [pa.array([""])], "\t")
     if len(pieces) < 2:
         rows = pc.if_else(pc.equal(rows, ""), '""', rows)  # an empty line would be no row
-    text: bytes = _joined(rows, len(rows), "\n")[0].as_buffer().to_pybytes()
-    return text + b"\n"
+    return as_lines(rows)
 
 
 def _read(folder: Path, layout: Layout) -> pd.DataFrame:

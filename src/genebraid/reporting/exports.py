@@ -6,9 +6,9 @@ import pandas as pd
 import pyarrow.csv
 
 from genebraid.core.modules import Modules
+from genebraid.io.table_text import rounded
 from genebraid.plot.atlas import Atlas
 from genebraid.reporting.graphml import graphml
-from genebraid.reporting.markup import rounded
 from genebraid.reporting.printable import printable
 
 # Gephi and Cytoscape draw a node about ten of their units wide.

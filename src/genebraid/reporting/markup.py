@@ -7,19 +7,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from genebraid.stats.digits import DIGITS, significant
+from genebraid.io.table_text import as_lines
 
 # Few enough for Ctrl-C, and for the memory of the last piece to serve again.
 _CELLS_AT_ONCE = 2**17
-
-
-def rounded(table: pd.DataFrame) -> pd.DataFrame:
-    """With the digits that an export keeps."""
-    columns = {
-        name: significant(column.to_numpy(float), DIGITS) if column.dtype.kind == "f" else column
-        for name, column in table.items()
-    }
-    return pd.DataFrame(columns, table.index)
 
 
 def pieces(table: pd.DataFrame) -> Iterator[tuple[pa.Array, pd.DataFrame]]:
@@ -48,7 +39,4 @@ def joined(*parts: pa.Array | str) -> pa.Array:
 
 
 def lines(*parts: pa.Array | str) -> bytes:
-    rows = joined(*parts, "\n")
-    rows = rows.combine_chunks() if isinstance(rows, pa.ChunkedArray) else rows
-    whole = pc.binary_join(pa.ListArray.from_arrays([0, len(rows)], rows), "")
-    return bytes(whole[0].as_buffer())
+    return as_lines(joined(*parts))

@@ -16,8 +16,9 @@ import pyarrow.compute as pc
 import xlsxwriter
 from xlsxwriter.utility import xl_col_to_name
 
+from genebraid.io.table_text import rounded
 from genebraid.plot.atlas import Atlas
-from genebraid.reporting.markup import joined, lines, numbers, pieces, rounded, texts
+from genebraid.reporting.markup import joined, lines, numbers, pieces, texts
 from genebraid.reporting.tables import Tables, by_cohort
 from genebraid.runtime.console import note
 from genebraid.steps.result import Result
