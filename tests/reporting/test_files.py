@@ -183,13 +183,10 @@ def test_the_files_do_not_depend_on_threads_or_on_the_folder(full, tmp_path, cli
         assert (copy / file).read_bytes() == (full.path / file).read_bytes(), file
 
 
-def test_processes_start_early_only_when_asked_and_end_with_the_report(tmp_path):
+def test_processes_start_early_and_end_with_the_report(tmp_path):
     genebraid.import_modules({"x": list("ABC"), "y": list("DEF")}, tmp_path)
     before = set(psutil.Process().children())
-    with early_drawing(steps=9, threads=2) as start:
-        assert set(psutil.Process().children()) <= before
-        start()
-        start()
+    with early_drawing(steps=9, threads=2):
         (early,) = set(psutil.Process().children()) - before
         assert genebraid.report(tmp_path).exists()
         assert not early.is_running()

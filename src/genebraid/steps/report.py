@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import KW_ONLY, replace
@@ -90,16 +90,13 @@ class Report(Step[Path]):
 
 
 @contextmanager
-def early_drawing(steps: int, threads: int | None) -> Iterator[Callable[[], None]]:
-    """Yield a function that starts the processes of the report that this block will make.
-
-    They then import while other work goes on. Call it, from any thread and as often as suits, once
-    a step has to be redone. `steps` is about how many the report will show.
-    """
+def early_drawing(steps: int, threads: int | None) -> Iterator[None]:
+    """Start the processes of a report of about so many `steps`, to import while others are done."""
     with _processes() as processes:
+        processes.start(_further_processes(steps, threads))
         token = _early.set(processes)
         try:
-            yield lambda: processes.start(_further_processes(steps, threads))
+            yield
         finally:
             _early.reset(token)
 

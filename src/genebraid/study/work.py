@@ -40,9 +40,8 @@ def carry_out(study: Study, out: Path) -> None:
         if not folder.records():
             folder.retire()  # which leaves a manifest, to mark the folder as ours
         _retire_what_is_not_asked(folder, calls)
-        with early_drawing(len(calls), threads := study.shared.get("threads")) as start_drawing:
-            if calls[-1].step == "report":
-                start_drawing()
+        threads = study.shared.get("threads")
+        with early_drawing(len(calls) if calls[-1].step == "report" else 0, threads):
             skipped = _make_all(calls, folder, threads)
         for option, users in _USERS_OF.items():
             reasons = [reason for step, reason in skipped if step in users]
