@@ -16,6 +16,7 @@ import typer
 from genebraid.core.errors import InputError
 from genebraid.core.options import Field
 from genebraid.runtime import console
+from genebraid.runtime.resources import OBJECTS_PER_COLLECTION
 from genebraid.steps.declaration import Command, commands, find_command, help_of
 from genebraid.version import __version__
 
@@ -107,7 +108,7 @@ def main() -> None:
     # The libraries make many lasting objects, which the collector would walk again and again.
     # It waits until a job has imported them, and then leaves those alone.
     gc.disable()
-    gc.set_threshold(100_000)
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     for variable, value in _ENVIRONMENT.items():
         os.environ.setdefault(variable, value)
     try:

@@ -16,7 +16,8 @@ from genebraid.reporting.payload import known_aliases, payload
 from genebraid.reporting.tables import gather_tables
 from genebraid.reporting.workbook import sheets_of, workbook
 from genebraid.runtime.console import progress
-from genebraid.runtime.processes import OBJECTS_PER_COLLECTION, Processes
+from genebraid.runtime.processes import Processes
+from genebraid.runtime.resources import OBJECTS_PER_COLLECTION
 from genebraid.steps.result import Result
 
 

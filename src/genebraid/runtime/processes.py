@@ -17,8 +17,7 @@ from queue import PriorityQueue, SimpleQueue
 from threading import Lock, Thread
 from typing import IO, Any, NamedTuple, Self
 
-# Imports and figures make millions of small objects, which Python would check over and over.
-OBJECTS_PER_COLLECTION = 100_000
+from genebraid.runtime.resources import OBJECTS_PER_COLLECTION
 
 
 class _Task(NamedTuple):

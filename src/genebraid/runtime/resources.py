@@ -10,6 +10,8 @@ from genebraid.core.errors import InputError
 
 CGROUP_ROOT = Path("/sys/fs/cgroup")
 CGROUP_MEMBERSHIP = Path("/proc/self/cgroup")
+# Imports and figures make millions of small objects, which Python would check over and over.
+OBJECTS_PER_COLLECTION = 100_000
 _UNITS = {"k": 1, "m": 2, "g": 3, "t": 4}
 
 
