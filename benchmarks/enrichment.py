@@ -15,8 +15,8 @@ from genebraid.core.gene_sets import GeneSets, incidence
 from genebraid.io.gene_sets import read_gene_sets
 from genebraid.methods.annotate.population import sets_to_test
 from genebraid.methods.annotate.sces import sces_of_clusterings
-from genebraid.methods.pgcna.communities import find_communities
-from genebraid.methods.pgcna.recipes import Clustering
+from genebraid.methods.pgcna.communities import best_clusterings, graph_of
+from genebraid.runtime.workers import open_workers
 
 # gseapy tests one module at a time, at a cost that is linear in their number.
 PEER_MODULES = 3
@@ -58,7 +58,9 @@ def grown(sets, count):
 
 
 def against_bare_products(modules, files, runs, count):
-    genes, labels = modules.genes, find_communities(modules.network, Clustering(runs=runs)).labels
+    genes, graph = modules.genes, graph_of(modules.network)
+    with open_workers(None) as workers:
+        labels = best_clusterings(graph, "leiden", runs, 1, 0, workers).labels
     sets = grown(sets_to_test(read_gene_sets(files), genes), count)
     members = [
         incidence(np.flatnonzero(run >= 0), run[run >= 0], (len(genes), run.max() + 1))

@@ -18,7 +18,7 @@ def rows_of(columns: Columns, rows: Array) -> Columns:
     return {name: values[rows] for name, values in columns.items()}
 
 
-def as_text(names: Sequence[str] | Array) -> Array:
+def text_column(names: Sequence[str] | Array) -> Array:
     return np.array(names, object)
 
 

@@ -9,7 +9,7 @@ from scipy import stats
 
 import genebraid
 from genebraid.methods.pgcna import search, tiles
-from genebraid.methods.pgcna.build import build_network
+from genebraid.methods.pgcna.build import build_networks
 from genebraid.methods.pgcna.profiles import RowsOnDisk, Scratch, profiles_of
 from genebraid.methods.pgcna.recipes import Recipe
 from genebraid.runtime.workers import Threads
@@ -69,12 +69,15 @@ def awkward_cohorts(seed, sizes, genes):
 
 
 def assert_equals_dense(
-    cohorts, rule, min_cohorts, edges_per_gene=3, correlation="spearman", over="measured"
+    cohorts, rule, min_cohorts, edges_per_gene=3, correlation="spearman", over="measured", also=()
 ):
-    network = build_network(
+    network, *_ = build_networks(
         [profiles_of(cohort, correlation, 0.8, over) for cohort in cohorts],
         Threads(2),
-        Recipe(edge_rule=rule, min_cohorts=min_cohorts, edges_per_gene=edges_per_gene),
+        [
+            Recipe(edge_rule=rule, min_cohorts=min_cohorts, edges_per_gene=count)
+            for count in (edges_per_gene, *also)
+        ],
     )
     genes, edges = dense_edges(cohorts, rule, min_cohorts, edges_per_gene, correlation, over)
     found = network.edges.set_index(["source", "target"])
@@ -107,22 +110,23 @@ def test_pearson_edges_equal_the_dense_method():
     rule=st.sampled_from(["supported", "highest"]),
     over=st.sampled_from(["measured", "variant"]),
     edges_per_gene=st.integers(1, 10),
+    also=st.lists(st.integers(1, 15), max_size=2),
 )
 def test_edges_of_any_small_study_equal_the_dense_method(
-    seed, sizes, genes, rule, over, edges_per_gene
+    seed, sizes, genes, rule, over, edges_per_gene, also
 ):
-    assert_equals_dense(awkward_cohorts(seed, sizes, genes), rule, 1, edges_per_gene, over=over)
+    cohorts = awkward_cohorts(seed, sizes, genes)
+    assert_equals_dense(cohorts, rule, 1, edges_per_gene, over=over, also=also)
 
 
 def test_edges_owe_nothing_to_panels_or_to_where_profiles_are_kept(study, tmp_path, monkeypatch):
     profiles = [profiles_of(cohort, "spearman", 0.8) for cohort in study.cohorts]
-    expected = build_network(profiles, Threads(1), Recipe()).edges
+    (expected,) = build_networks(profiles, Threads(1), [Recipe()])
     monkeypatch.setattr("genebraid.methods.pgcna.search.panel_size", lambda *_: 1100)
     with Scratch(tmp_path) as scratch:
-        found = build_network(
-            [own.on_disk(scratch) for own in profiles], Threads(3), Recipe()
-        ).edges
-    pd.testing.assert_frame_equal(found, expected, check_exact=True)
+        on_disk = [own.on_disk(scratch) for own in profiles]
+        (found,) = build_networks(on_disk, Threads(3), [Recipe()])
+    pd.testing.assert_frame_equal(found.edges, expected.edges, check_exact=True)
     assert not list(tmp_path.iterdir())
 
 

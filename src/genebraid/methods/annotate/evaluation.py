@@ -15,10 +15,9 @@ from genebraid.core.gene_sets import GeneSets
 from genebraid.core.network import Network
 from genebraid.core.stored import Fields
 from genebraid.methods.annotate import dense
-from genebraid.methods.annotate.baselines import k_means, leading_coordinates
 from genebraid.methods.annotate.linkage import LINKAGES, linkage_cuts
 from genebraid.methods.annotate.sces import sces
-from genebraid.methods.pgcna.build import build_network
+from genebraid.methods.pgcna.build import build_networks
 from genebraid.methods.pgcna.communities import best_clusterings, graph_of
 from genebraid.methods.pgcna.discovery import Views, propose
 from genebraid.methods.pgcna.graph import Graph, cluster
@@ -104,9 +103,8 @@ def evaluate_approaches(cohorts: Sequence[Views], tested: GeneSets, plan: Plan) 
     """Cluster the sparse networks and the baselines, and score each clustering by SCES."""
     variant = [own.shown.only(own.shown.variant) for own in cohorts]
     with open_workers(plan.threads) as workers:
-        networks = {
-            name: build_network(variant, workers, recipe) for name, recipe in plan.recipes.items()
-        }
+        built = build_networks(variant, workers, list(plan.recipes.values()))
+        networks = dict(zip(plan.recipes, built, strict=True))
         sparse_ones = [
             _communities(name, graph_of(networks[name]), recipe, plan)
             for name, recipe in plan.recipes.items()
@@ -169,6 +167,9 @@ def _partitions(
         return range(max(2, count - reach), min(len(matrix), max(2, count + reach)) + 1)
 
     if "k-means" in plan.baselines:
+        # scikit-learn takes over half a second to import.
+        from genebraid.methods.annotate.baselines import k_means, leading_coordinates
+
         every = zip(shapes, (pruned, *leading_coordinates(matrix, plan.seed)), strict=True)
         for own, points in every:
             found = k_means(points, near(1), plan.baseline_runs, plan.seed, plan.threads)

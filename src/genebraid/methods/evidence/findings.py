@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from genebraid.core.arrays import Array, Flags, Floats, Integers
-from genebraid.core.columns import Columns, as_text, rows_of, table_of
+from genebraid.core.columns import Columns, rows_of, table_of, text_column
 from genebraid.core.modules import HUBS_SHOWN
 from genebraid.core.stored import Fields
 from genebraid.methods.evidence.options import FEWEST_MEMBERS
@@ -64,7 +64,7 @@ class Findings(NamedTuple):
         names = reported.names(prefix)
         place = _places(reported.module, names)
         ordered = Members(reported.gene, place, np.sign(reported.weight), len(names))
-        kme, titles = self.pool.membership(ordered, signed), as_text([*names.values(), ""])
+        kme, titles = self.pool.membership(ordered, signed), text_column([*names.values(), ""])
         members = members | {
             "module": titles[place],
             "kme": kme.own.round(4),
@@ -91,7 +91,7 @@ class Findings(NamedTuple):
         numbers = np.array(list(names), int)
         evidence = rows_of(self.evidence.modules, numbers)
         columns = {
-            "module": as_text(list(names.values())),
+            "module": text_column(list(names.values())),
             "size": failed.sizes[numbers],
             "hubs": _lists(genes, failed, names, failed.weight, HUBS_SHOWN),
             "reason": evidence.pop("verdict"),
@@ -115,7 +115,7 @@ def renamed(table: Columns, names: Mapping[int, str]) -> Columns:
     """The rows of the modules that got a name, in the order of the names."""
     place = _places(table["module"], names)
     rows = np.argsort(place, kind="stable")[np.count_nonzero(place < 0) :]
-    return rows_of(table, rows) | {"module": as_text(list(names.values()))[place[rows]]}
+    return rows_of(table, rows) | {"module": text_column(list(names.values()))[place[rows]]}
 
 
 def _places(modules: Integers, names: Mapping[int, str]) -> Integers:
@@ -134,7 +134,7 @@ def _lists(
     """The genes of each of `modules` in words, the most central first."""
     names = genes[members.gene[np.lexsort((-np.abs(centrality), members.module))]]
     starts = [0, *members.sizes.cumsum().tolist()]
-    return as_text([", ".join(names[starts[own] : starts[own + 1]][:most]) for own in modules])
+    return text_column([", ".join(names[starts[own] : starts[own + 1]][:most]) for own in modules])
 
 
 def _groups(pool: Pool, members: Members) -> list[int]:

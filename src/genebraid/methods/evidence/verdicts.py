@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from genebraid.core.arrays import Flags, Floats
-from genebraid.core.columns import Columns, as_text
+from genebraid.core.columns import Columns, text_column
 from genebraid.core.names import positions
 from genebraid.methods.evidence.chance import log_choices, log_fdr, pooled_log_p, surprise
 from genebraid.methods.evidence.options import LEAST_FOUND_AGAIN, MODULE_FDR
@@ -77,16 +77,16 @@ class Judge:
             "not found again": (not several) & (found_again < LEAST_FOUND_AGAIN),
         }
         first_failure = np.argmax([*failures.values(), np.ones(members.modules, bool)], axis=0)
-        names = as_text([own.cohort for own in pool.profiles])
+        names = text_column([own.cohort for own in pool.profiles])
         modules = {
             "fdr": np.exp(fdr),
             "log10_fdr": (fdr / np.log(10)).round(2),
             "coherence": usual.round(4),
             "background": general.round(4),
             "support": support,
-            "supported_by": as_text([", ".join(names[own]) for own in supports.T]),
+            "supported_by": text_column([", ".join(names[own]) for own in supports.T]),
             "found_again": found_again.round(4),
-            "verdict": as_text([*failures, REAL])[first_failure],
+            "verdict": text_column([*failures, REAL])[first_failure],
         }
         module, cohort = np.nonzero(measured.T)
         by_cohort = {

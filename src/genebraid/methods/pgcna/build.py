@@ -24,15 +24,19 @@ CIRCLE = 10
 LEAST_SHARED = 0.01
 
 
-def build_network(profiles: Sequence[Profiles], workers: Workers, recipe: Recipe) -> Network:
-    """The network of the profiles as they are, undamped, on the genes that enough cohorts keep."""
-    pool = Pool(profiles, network_genes(profiles, recipe.min_cohorts or 1), workers.count)
-    return Network.from_links(pool.genes, plain_links(pool, recipe, workers))
+def build_networks(
+    profiles: Sequence[Profiles], workers: Workers, recipes: Sequence[Recipe]
+) -> list[Network]:
+    """Of the profiles as they are, undamped. The `recipes` differ only in their edges per gene."""
+    densest = max(recipes, key=lambda recipe: recipe.edges_per_gene)
+    pool = Pool(profiles, network_genes(profiles, densest.min_cohorts or 1), workers.count)
+    table = plain_partners(pool, densest, workers)
+    return [Network.from_links(pool.genes, links_of(table, recipe)) for recipe in recipes]
 
 
-def plain_links(pool: Pool, recipe: Recipe, workers: Workers) -> Columns:
+def plain_partners(pool: Pool, recipe: Recipe, workers: Workers) -> Floats:
     count = max(recipe.edges_per_gene, CIRCLE if recipe.edge_weight == "shared" else 0)
-    return links_of(best_partners(pool, count, recipe.prior, True, workers), recipe)
+    return best_partners(pool, count, recipe.prior, True, workers)
 
 
 def network_genes(profiles: Sequence[Profiles], min_cohorts: int) -> pd.Index:

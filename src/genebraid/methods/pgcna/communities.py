@@ -10,9 +10,9 @@ import numpy as np
 from genebraid.core.arrays import Floats, Integers
 from genebraid.core.network import Network
 from genebraid.methods.pgcna.graph import Graph, cluster
-from genebraid.methods.pgcna.recipes import Algorithm, Clustering
+from genebraid.methods.pgcna.recipes import Algorithm
 from genebraid.runtime.console import progress
-from genebraid.runtime.workers import Shared, Workers, open_workers
+from genebraid.runtime.workers import Shared, Workers
 
 KEPT_RUNS = 100
 # Runs are batched to about a quarter of a second.
@@ -38,13 +38,6 @@ class Clusterings:
     labels: Integers
     modularity: Floats
     runs: Integers
-
-
-def find_communities(network: Network, how: Clustering, threads: int | None = None) -> Clusterings:
-    """`best_clusterings` of a network, on this machine."""
-    with open_workers(threads) as workers:
-        graph = graph_of(network)
-        return best_clusterings(graph, how.algorithm, how.runs, how.resolution, how.seed, workers)
 
 
 def graph_of(network: Network) -> Graph:

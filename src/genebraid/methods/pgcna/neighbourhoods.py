@@ -9,7 +9,7 @@ import pandas as pd
 
 from genebraid.core.arrays import Flags, Floats, Integers
 from genebraid.core.cohort import Cohort
-from genebraid.core.columns import Columns, as_text, columns_of, rows_of
+from genebraid.core.columns import Columns, columns_of, rows_of, text_column
 from genebraid.core.errors import InputError, examples
 from genebraid.core.modules import Modules
 from genebraid.core.names import positions
@@ -18,7 +18,7 @@ from genebraid.core.stored import Fields
 from genebraid.methods.evidence.findings import Findings, fields_of
 from genebraid.methods.evidence.pool import Pool
 from genebraid.methods.evidence.verdicts import Judge
-from genebraid.methods.pgcna.build import LEAST_SHARED, plain_links
+from genebraid.methods.pgcna.build import LEAST_SHARED, links_of, plain_partners
 from genebraid.methods.pgcna.communities import best_clusterings
 from genebraid.methods.pgcna.discovery import Proposal
 from genebraid.methods.pgcna.graph import Graph
@@ -85,7 +85,7 @@ def network_builder(profiles: Sequence[Profiles], modules: Modules, recipe: Reci
         if not (has := present[kept].any(axis=0)).any():
             return has, _NO_LINKS
         part = _turned(pool, kept, genes[has], signs[has], modules.genes[genes[has]])
-        return has, plain_links(part, recipe, Threads(1))
+        return has, links_of(plain_partners(part, recipe, Threads(1)), recipe)
 
     return among
 
@@ -154,7 +154,9 @@ def find_neighbourhoods(
         ends = {end: genes[links[end]] for end in ("source", "target")}
         found["edges"] = links | ends | {"correlation": turned}
         for table in found.keys() & {"about", "rejected"}:
-            found[table]["parent"] = as_text(["+".join(groups[name])] * len(found[table]["module"]))
+            found[table]["parent"] = text_column(
+                ["+".join(groups[name])] * len(found[table]["module"])
+            )
         return found
 
     sizes = {name: sum(len(rows_in[own]) for own in group) for name, group in groups.items()}
@@ -172,7 +174,7 @@ def find_neighbourhoods(
     found = [by_name[name] for name in groups]
     for name in (name for name, own in zip(groups, found, strict=True) if not own):
         note(f"{name} has no edges inside it, and so no neighbourhoods.")
-    nothing = as_text([])
+    nothing = text_column([])
     empty = {
         "members": {"gene": nothing, "module": nothing, "weight": np.zeros(0), "home": nothing},
         "about": {"module": nothing, "parent": nothing},
