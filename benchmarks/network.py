@@ -2,6 +2,8 @@
 
 import os
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import igraph
@@ -41,7 +43,7 @@ def whole_processes(data, script, scratch):
             ours.seconds,
             "PGCNA2",
             peer.seconds,
-            "60x, then 100x",
+            "150x",
         )
     else:
         row("7 breast cohorts, default recipe", f"{ours.seconds:.2f} s")
@@ -50,7 +52,7 @@ def whole_processes(data, script, scratch):
         min(modules(tcga) for _ in range(3)),
         wgcna(tcga, scratch / "wgcna.tsv", os.cpu_count()),
     )
-    versus("TCGA BRCA", ours.seconds, "WGCNA", peer.seconds, "8x")
+    versus("TCGA BRCA", ours.seconds, "WGCNA", peer.seconds, "20x")
     share = f"{ours.gigabytes / peer.gigabytes:.2f} of it"
     row(
         "The same, memory",
@@ -88,6 +90,12 @@ def paper_size(scratch):
     )
 
 
+def leidenalg_modularity(graph, weights, seed):
+    kind = leidenalg.ModularityVertexPartition
+    found = leidenalg.find_partition(graph, kind, weights=weights, n_iterations=-1, seed=seed)
+    return graph.modularity(found.membership, weights)
+
+
 def communities(data, runs=100):
     breast = sorted((data / "cohorts/breast").glob("*.tsv.gz"))
     network = genebraid.modules(breast, min_cohorts=2, runs=1).network
@@ -104,12 +112,8 @@ def communities(data, runs=100):
             f"One {algorithm.title()} run, breast network", ours / 20, "igraph", theirs / 20, target
         )
     ours = max(cluster(graph, "leiden", 1.0, 0, n)[1] for n in range(runs))
-    kind = leidenalg.ModularityVertexPartition
-    found = (
-        leidenalg.find_partition(peer, kind, weights=weights, n_iterations=-1, seed=n)
-        for n in range(runs)
-    )
-    theirs = max(peer.modularity(partition.membership, weights) for partition in found)
+    with ProcessPoolExecutor() as pool:
+        theirs = max(pool.map(partial(leidenalg_modularity, peer, weights), range(runs)))
     row(
         f"Best modularity of {runs}",
         f"{ours:.5f}",

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy  # noqa: F401  (loads BLAS, so that it can be named)
@@ -47,7 +48,9 @@ for name in (
             "| Work | genebraid | Peer | Result | Target |\n| --- | --- | --- | --- | --- |",
             flush=True,
         )
+    started = time.monotonic()
     script = Path(__file__).with_name(f"{name}.py")
     if subprocess.run([sys.executable, script, *sys.argv[1:]]).returncode:
         failed.append(name)
+    print(f"\n{name} took {(time.monotonic() - started) / 60:.0f} minutes.", flush=True)
 sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

@@ -9,16 +9,19 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 from measure import GENEBRAID, arguments, process, row, seconds
 
 import genebraid
+from genebraid.core.options import as_list
 
 
 def flags(options):
     return [
         word
         for name, values in options.items()
-        for value in values
+        for value in as_list(values)
         for word in (f"--{name.replace('_', '-')}", value)
     ]
 
@@ -88,8 +91,22 @@ def every_command(out, cohorts, sequenced, gene_sets, maf, network):
         process(*GENEBRAID, "modules", *cohorts, "-o", out).seconds,
         seconds(lambda: genebraid.modules(cohorts), 1),
     )
+    sparse = {"gene_sets": gene_sets, "baseline": "none"}
+    yield (
+        "evaluate",
+        process(*GENEBRAID, "evaluate", *cohorts, "-o", f"{out}.ways", *flags(sparse)).seconds,
+        seconds(lambda: genebraid.evaluate(cohorts, **sparse), 1),
+    )
     modules = genebraid.load(out).modules
     other = shutil.copytree(out, f"{out}.copy")
+    yield (
+        "import",
+        process(*GENEBRAID, "import", out / "modules.tsv", "-o", f"{out}.imported").seconds,
+        seconds(lambda: genebraid.import_modules(out / "modules.tsv"), 1),
+    )
+    halves = pd.read_csv(sequenced, sep="\t", index_col=0, nrows=0).T.rename_axis("sample")
+    halves["group"] = np.resize(["a", "b"], len(halves))
+    halves.to_csv(groups := f"{out}.groups.tsv", sep="\t")
     steps = {
         "enrich": ([], {"gene_sets": gene_sets}),
         "neighbourhoods": ([], {}),
@@ -102,10 +119,13 @@ def every_command(out, cohorts, sequenced, gene_sets, maf, network):
         "mutations": ([sequenced], {"maf": [maf]}),
         "stratify": ([sequenced], {}),
         "preserve": ([sequenced], {}),
+        "rewire": ([sequenced], {"samples": [groups], "reference": "a"}),
+        "curate": ([cohorts], {"merge": "M1+M2"}),
     }
     for name, (given, options) in steps.items():
+        place = other if name == "curate" else out  # which would retire the other results
         words = [word for item in given for word in (item if isinstance(item, list) else [item])]
-        command = process(*GENEBRAID, name, out, *words, *flags(options)).seconds
+        command = process(*GENEBRAID, name, place, *words, *flags(options)).seconds
         function = getattr(genebraid, name)
         yield name, command, seconds(lambda: function(modules, *given, **options), 1)  # noqa: B023
     yield (
@@ -130,6 +150,10 @@ def by_size(data, scratch):
             scratch / "large", genes=16_500, samples=[5920, 1060, 830, 770], modules=40
         ),
     }
+    cohorts, _, gene_sets, *_ = inputs["real"]
+    words = ["evaluate", *cohorts, "-o", scratch / "ways", *flags({"gene_sets": gene_sets})]
+    cost = process(*GENEBRAID, *words)
+    row("`evaluate` with all baselines, real", f"{cost.seconds:.0f} s, {cost.gigabytes:.1f} GB")
     columns = [
         list(every_command(scratch / f"{size}.out", *files)) for size, files in inputs.items()
     ]
