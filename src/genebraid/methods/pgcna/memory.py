@@ -18,6 +18,8 @@ GENE_BYTES = 150
 # For each gene, as measured: its partners, their correlations in the halves, and the clusterings;
 # and on each thread, the network of one half.
 NETWORK_BYTES, HALF_BYTES = 2200, 500
+# Profiles leave this share of the limit empty, as the peak varies by a few percent between runs.
+SLACK = 0.05
 
 
 @dataclass(frozen=True)
@@ -63,7 +65,7 @@ class MemoryPlan:
         resamplers = threads if halves == 2 * SPLITS else halves
         resampling = searching + (halves - 1) * HALF_BYTES * most_genes
         working = max(min(readers, len(sizes)) * one_reader, resampling, free / 2.5)
-        room, in_memory = free - working, []
+        room, in_memory = max(free - working - SLACK * limit, 0), []
         for size in sizes:
             in_memory.append(size * value_bytes <= room)
             room -= size * value_bytes * in_memory[-1]
