@@ -7,7 +7,7 @@ the set is its product with the set's sum.
 import numpy as np
 
 from genebraid.core.arrays import Flags, Floats, Integers
-from genebraid.runtime.compiled import kernel
+from genebraid.runtime.compiled import inner_kernel, kernel
 from genebraid.runtime.parallel import stop_if_abandoned
 from genebraid.stats.ranks import centred_ranks, unit_rows
 
@@ -55,66 +55,70 @@ def connectivity(scores: Floats, labels: Flags) -> Floats:
 def _summed_correlations(order: Integers, ordered: Floats, labels: Floats) -> Floats:
     """`labels` is samples x labellings, so that each inner loop runs over labellings, in SIMD."""
     samples, count = labels.shape
-    unit, total = np.empty_like(labels), np.zeros_like(labels)
+    ranks, total = np.empty_like(labels), np.zeros_like(labels)
+    sums, work = np.zeros((2, len(order), count), np.float32), np.empty((5, count), np.float32)
+    to_outside, to_inside, labelled = work[0], work[1], labels[:, 0].sum()
     for gene in range(len(order)):
-        _unit_ranks(order[gene], ordered[gene], labels, unit)
-        total += unit
-    sums = np.zeros((2, len(order), count), np.float32)
+        _ranks(order[gene], ordered[gene], labels, labelled, ranks, work)
+        for sample in range(samples):
+            own, label, others = ranks[sample], labels[sample], total[sample]
+            for i in range(count):
+                others[i] += own[i] * (to_outside[i] + label[i] * (to_inside[i] - to_outside[i]))
     for gene in range(len(order)):
-        _unit_ranks(order[gene], ordered[gene], labels, unit)
+        _ranks(order[gene], ordered[gene], labels, labelled, ranks, work)
         outside, inside = sums[0, gene], sums[1, gene]
         for sample in range(samples):
-            own, others, label = unit[sample], total[sample], labels[sample]
+            own, label, others = ranks[sample], labels[sample], total[sample]
             for i in range(count):
-                product = own[i] * (others[i] - own[i])
+                unit = own[i] * (to_outside[i] + label[i] * (to_inside[i] - to_outside[i]))
+                product = unit * (others[i] - unit)
                 inside[i] += product * label[i]
                 outside[i] += product - product * label[i]
     return sums
 
 
-@kernel
-def _unit_ranks(order: Integers, ordered: Floats, labels: Floats, unit: Floats) -> None:
-    """Each sample's average rank in its group, centred and of unit length there."""
+@inner_kernel
+def _ranks(
+    order: Integers, ordered: Floats, labels: Floats, labelled: float, ranks: Floats, work: Floats
+) -> None:
+    """Each sample's average rank in its group, centred.
+
+    The first two rows of `work` get what scales them to unit length: unlabelled, then labelled.
+    """
     samples, count = labels.shape
     half = np.float32(0.5)
-    # How many of the labelled group lie below, less half of that group.
-    below = np.full(count, -half * labels[:, 0].sum(), np.float32)
-    work = np.zeros((5, count), np.float32)
-    tied, inside, outside, inside_squares, outside_squares = (
-        work[0],
-        work[1],
-        work[2],
-        work[3],
-        work[4],
-    )
+    outside_squares, inside_squares = work[0], work[1]
+    below, summed, inside = work[2], work[3], work[4]
+    for i in range(count):
+        # `below` is how many of the labelled group lie below, less half of that group.
+        outside_squares[i], inside_squares[i], below[i] = 0, 0, -half * labelled
     start = 0
     while start < samples:
-        end = start
-        tied[:] = 0
+        end, tied = start + 1, labels[order[start]]
         while end < samples and ordered[end] == ordered[start]:
             label = labels[order[end]]
-            for i in range(count):
-                tied[i] += label[i]
-            end += 1
+            if end == start + 1:
+                for i in range(count):
+                    summed[i] = tied[i] + label[i]
+            else:  # apart, as a loop whose two arrays may be one is not vectorised
+                for i in range(count):
+                    summed[i] += label[i]
+            end, tied = end + 1, summed
         size, middle = np.float32(end - start), np.float32(start + end - samples) * half
         for i in range(count):
-            inside[i] = below[i] + half * tied[i]
-            outside[i] = middle - inside[i]
-            inside_squares[i] += tied[i] * inside[i] * inside[i]
-            outside_squares[i] += (size - tied[i]) * outside[i] * outside[i]
+            inside[i] = rank = below[i] + half * tied[i]
+            inside_squares[i] += tied[i] * rank * rank
+            outside_squares[i] += (size - tied[i]) * (middle - rank) * (middle - rank)
             below[i] += tied[i]
         for place in range(start, end):
-            own, label = unit[order[place]], labels[order[place]]
+            own, label = ranks[order[place]], labels[order[place]]
             for i in range(count):
-                own[i] = outside[i] + label[i] * (inside[i] - outside[i])
+                outside = middle - inside[i]
+                own[i] = outside + label[i] * (inside[i] - outside)
         start = end
     for i in range(count):  # a constant gene's ranks are all 0, and stay so
-        inside[i] = 1 / np.sqrt(max(inside_squares[i], half * half))
-        outside[i] = 1 / np.sqrt(max(outside_squares[i], half * half))
-    for sample in range(samples):
-        own, label = unit[sample], labels[sample]
-        for i in range(count):
-            own[i] *= outside[i] + label[i] * (inside[i] - outside[i])
+        inside_squares[i] = 1 / np.sqrt(max(inside_squares[i], half * half))
+        outside_squares[i] = 1 / np.sqrt(max(outside_squares[i], half * half))
 
 
 def optimism(
