@@ -52,5 +52,5 @@ for name in (
     script = Path(__file__).with_name(f"{name}.py")
     if subprocess.run([sys.executable, script, *sys.argv[1:]]).returncode:
         failed.append(name)
-    print(f"\n{name} took {(time.monotonic() - started) / 60:.0f} minutes.", flush=True)
+    print(f"\n{name} took {(time.monotonic() - started) / 60:.1f} minutes.", flush=True)
 sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)
