@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import genebraid
+from genebraid.core.options import as_list
 
 # As pip does on installing. A checkout under PYTHONDONTWRITEBYTECODE would compile at each start.
 compileall.compile_dir(genebraid.__path__[0], quiet=2)
@@ -33,6 +34,15 @@ def arguments(description, **extra):
     for name, text in extra.items():
         parser.add_argument(f"--{name}", type=Path, help=text)
     return parser.parse_known_args()[0]
+
+
+def flags(options):
+    return [
+        word
+        for name, values in options.items()
+        for value in as_list(values)
+        for word in (f"--{name.replace('_', '-')}", value)
+    ]
 
 
 def process(*command, **environment):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measure import GENEBRAID, arguments, process, seconds, versus
+from measure import GENEBRAID, arguments, flags, process, seconds, versus
 
 import genebraid
 from genebraid.simulation.cohorts import write_cohort
@@ -24,16 +24,10 @@ FEW, MORE, PERMUTATIONS = 1, 3, 200
 def ours(name, out, cohort, loaded, options, repeats):
     """Seconds as a function, and as a process on a folder that lacks the result."""
     function, modules = getattr(genebraid, name), genebraid.load(out).modules
-    flags = [
-        word
-        for option, values in options.items()
-        for value in (values if isinstance(values, list) else [values])
-        for word in (f"--{option}", value)
-    ]
     commands = []
     for _ in range(repeats):
         fresh = shutil.copytree(out, f"{out}.fresh")
-        commands.append(process(*GENEBRAID, name, fresh, cohort, *flags).seconds)
+        commands.append(process(*GENEBRAID, name, fresh, cohort, *flags(options)).seconds)
         shutil.rmtree(fresh)
     return seconds(lambda: function(modules, loaded, **options), 2), min(commands)
 

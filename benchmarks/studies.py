@@ -11,19 +11,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measure import GENEBRAID, arguments, process, row, seconds
+from measure import GENEBRAID, arguments, flags, process, row, seconds
 
 import genebraid
-from genebraid.core.options import as_list
-
-
-def flags(options):
-    return [
-        word
-        for name, values in options.items()
-        for value in as_list(values)
-        for word in (f"--{name.replace('_', '-')}", value)
-    ]
 
 
 def whole(work, words, out, earlier, repeats=3):
