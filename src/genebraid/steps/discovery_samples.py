@@ -46,7 +46,7 @@ def _cohort_of(used: pd.DataFrame) -> pd.Series:
 
 def _discovery(job: Job) -> Iterator[Identities]:
     """A cohort whose file is not at hand is known by its samples' names alone."""
-    known = job.origin.identities.take()
+    known = job.origin.identities()
     if (used := job.modules.samples) is None:
         yield from known.values()
         return

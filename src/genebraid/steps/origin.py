@@ -7,9 +7,10 @@ only the identifiers, which give it the modules' gene names.
 import os
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import pandas as pd
@@ -40,6 +41,7 @@ class Origin:
     record: Mapping[str, Any]
     given: Callable[[], Mapping[str, pd.DataFrame]] = dict
     folder: Path | None = None
+    _reading: Lock = field(init=False, default_factory=Lock)
 
     @staticmethod
     def attach(modules: Modules, work: Work, *, described: bool) -> Modules:
@@ -150,9 +152,13 @@ class Origin:
             )
         return found
 
-    @cached_property
-    def identities(self) -> Copies[dict[str, Identities]]:
+    def identities(self) -> dict[str, Identities]:
         """Who is in each of `cohorts`; none if a file is no longer at hand."""
+        with self._reading:  # from Python 3.12 on, cached_property has no lock of its own
+            return self._identities.take()
+
+    @cached_property
+    def _identities(self) -> Copies[dict[str, Identities]]:
         sources: dict[str, CohortSource] = {}
         with suppress(InputError):
             sources = self.cohorts()
